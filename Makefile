@@ -35,7 +35,7 @@ bench: $(READY) ## speed against the baselines, and the long statistical checks
 	set -e; for script in benchmarks/bench_*.py; do $(BIN)/python $$script; done
 
 readme: book ## copy the opening picture and the headline figures into the README
-	$(BIN)/python tests/readme.py _build/html
+	$(BIN)/python benchmarks/readme.py _build/html
 
 browser: $(READY) # without one, the browser's tests are skipped, except in CI
 	-@test -n "$$TOPK_CHROMIUM" || command -v chromium || command -v chromium-browser \

@@ -27,7 +27,7 @@ sphinx:
   config:
     # Jupyter Book's own list, less sphinx_thebe, whose script raises an error on every page.
     extensions:
-      - topk_lib.publish.extension
+      - topk_cli.site.extension
       - jupyter_book
       - myst_nb
       - sphinx.ext.autodoc

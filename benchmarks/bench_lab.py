@@ -6,11 +6,11 @@ import threading
 import time
 from pathlib import Path
 
-from topk_lib.publish.experiment import FAMILIES
-from topk_lib.publish.serve import server
-from topk_lib.publish.site import build
-from topk_lib.publish.sources import Book
-from topk_lib.publish.standalone import chromium
+from topk_cli.lab.experiment import FAMILIES
+from topk_cli.runs.sources import Book
+from topk_cli.site.build import build
+from topk_cli.site.serve import server
+from topk_cli.site.standalone import chromium
 
 # Choose a family at its defaults (n = 256). The first curve is that of the first rule after the
 # oracle, drawn from end to end, which it is once the legend names the rule after it.

@@ -11,7 +11,7 @@ import choix
 import numpy as np
 
 import topk_lib as tk
-from topk_lib.data import Votes
+from topk_lib.votes import Votes
 
 
 def even(r):

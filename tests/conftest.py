@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import tiny_book
 
-from topk_lib.publish.serve import server
+from topk_cli.site.serve import server
 
 ROOT = Path(__file__).parents[1]
 
@@ -67,7 +67,7 @@ def tiny_site(tiny, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    from topk_lib.publish.standalone import chromium
+    from topk_cli.site.standalone import chromium
 
     with ExitStack() as stack:
         try:

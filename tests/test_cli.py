@@ -8,10 +8,10 @@ import pytest
 import tiny_book
 from conftest import ROOT, serving
 
-from topk_lib import cli
-from topk_lib.publish import files, parameters
-from topk_lib.publish.serve import server
-from topk_lib.publish.sources import Book
+from topk_cli import main as cli
+from topk_cli.runs import files, parameters
+from topk_cli.runs.sources import Book
+from topk_cli.site.serve import server
 
 SUMS = parameters.parse(tiny_book.SUMS_PARAMETERS)
 

@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 
 from topk_lib import Estimate
-from topk_lib.data import Votes, arena, experiments, read_votes
+from topk_lib.votes import Votes, arena, experiments, read_votes
 
 
 def of_matrix(wins):

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import topk_lib as tk
-from topk_lib.cli import main
+from topk_cli.main import main
 
 VOTES = (
     "winner,loser,count\nash,elm,90\nelm,ash,10\nelm,fir,80\nfir,elm,20\nash,fir,95\nash,ash,1\n"
@@ -75,6 +75,6 @@ def test_the_bars_are_the_shares():
 
 
 def test_the_command_loads_no_heavy_library_until_it_runs():
-    code = "import sys, topk_lib.data.command; print(*sys.modules)"
+    code = "import sys, topk_cli.rank; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"choix", "matplotlib", "pandas", "pyarrow", "scipy"} & set(loaded)

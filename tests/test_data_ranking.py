@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
 import topk_lib as tk
-from topk_lib.data import Votes, evidence, model_free
-from topk_lib.data.bradley_terry import Fit, fit_scores
+from topk_lib.votes import Votes, evidence, model_free
+from topk_lib.votes.bradley_terry import Fit, fit_scores
 
 METHODS = ["adaptive", "bradley-terry"]
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from topk_lib.data import read_votes
+from topk_lib.votes import read_votes
 
 # Every accepted file below holds these votes: ash beat elm twice, lost once, and tied with fir.
 NAMES, WINS = ["ash", "elm", "fir"], [[0, 2, 0.5], [1, 0, 0], [0.5, 0, 0]]

@@ -8,7 +8,7 @@ import sys
 import pytest
 from conftest import ROOT
 
-from topk_lib.publish.sources import Book
+from topk_cli.runs.sources import Book
 
 pytestmark = pytest.mark.slow
 
@@ -26,7 +26,7 @@ def installed(tmp_path_factory):
 def topk(installed, cwd, *args, without=()):
     script = (
         f"import sys; sys.modules.update(dict.fromkeys({without!r}))\n"
-        f"from topk_lib import cli; assert cli.__file__.startswith({str(installed)!r})\n"
+        f"from topk_cli import main as cli; assert cli.__file__.startswith({str(installed)!r})\n"
         "sys.exit(cli.main())"
     )
     env = os.environ | {"PYTHONPATH": str(installed), "XDG_CACHE_HOME": str(cwd / "cache")}

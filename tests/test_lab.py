@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import topk_lib as tk
-from topk_lib.publish import lab
-from topk_lib.publish.experiment import FAMILIES, SETTINGS, Experiment, address
-from topk_lib.publish.race import news
-from topk_lib.publish.sources import Book
+from topk_cli.lab import install as lab
+from topk_cli.lab.experiment import FAMILIES, SETTINGS, Experiment, address
+from topk_cli.lab.race import news
+from topk_cli.runs.sources import Book
 from topk_lib.rules.rule import Rule
 
 QUICK = "n=16&trials=256&precision=0.3&seed=5"

@@ -11,10 +11,10 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 import topk_lib as tk
-from topk_lib.publish import standalone
-from topk_lib.publish.experiment import Experiment
-from topk_lib.publish.race import news
-from topk_lib.publish.sources import Book
+from topk_cli.lab.experiment import Experiment
+from topk_cli.lab.race import news
+from topk_cli.runs.sources import Book
+from topk_cli.site import standalone
 from topk_lib.rules.rule import Rule
 
 QUICK = "n=16&trials=256&precision=0.3"

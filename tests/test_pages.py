@@ -12,8 +12,8 @@ from bs4 import BeautifulSoup
 from conftest import ROOT
 
 import topk_lib as tk
-from topk_lib.publish import ledger
-from topk_lib.publish.sources import Book, has_tag
+from topk_cli.runs.sources import Book, has_tag
+from topk_cli.site import ledger
 
 BOOK = Book.find()
 DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 375, "height": 700}

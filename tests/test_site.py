@@ -13,9 +13,10 @@ import pytest
 from bs4 import BeautifulSoup
 from conftest import run_topk
 
+from topk_cli.runs import execute, files
+from topk_cli.runs.sources import Book, Page
+from topk_cli.site import ledger
 from topk_lib import __version__
-from topk_lib.publish import execute, files, ledger
-from topk_lib.publish.sources import Book, Page
 
 
 def article(path):

@@ -20,11 +20,11 @@ from topk_lib.rules.domination import decide
 from topk_lib.rules.top_k import top_k
 
 if TYPE_CHECKING:
-    from topk_lib.data import rank
     from topk_lib.measure.sweeps import sweep
     from topk_lib.publish.ranking_plot import plot
+    from topk_lib.votes import rank
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Bracket",
     "Domination",
@@ -50,7 +50,7 @@ __all__ = [
 ]
 
 # These need more than numpy, so they load on first use and the rest can run in a browser.
-_HOMES = {"rank": "data", "sweep": "measure.sweeps", "plot": "publish.ranking_plot"}
+_HOMES = {"rank": "votes", "sweep": "measure.sweeps", "plot": "publish.ranking_plot"}
 
 
 def __getattr__(name: str) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numbers
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,14 @@ def between(name: str, value: Any, low: float, high: float, *, ends: bool = True
         span = f"from {low:g} to {high:g}" if ends else f"above {low:g} and below {high:g}"
         raise ValueError(f"{name} must be a number {span}, not {value!r}")
     return float(value)
+
+
+def one_of(kind: str, name: Any, known: Iterable[str], otherwise: str = "") -> str:
+    """``name``, if it is ``known``. An error lists the choices, and then says ``otherwise``."""
+    known = list(known)
+    if not (isinstance(name, str) and name in known):
+        raise ValueError(f"unknown {kind} {name!r}: choose from {', '.join(known)}{otherwise}")
+    return name
 
 
 def error_rate(target: float) -> float:

@@ -7,7 +7,6 @@ anchor, travels in the output's metadata under ``RECORD``.
 from __future__ import annotations
 
 import base64
-import html
 import inspect
 import io
 import numbers
@@ -16,7 +15,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from topk_lib.measure.estimate import Estimate
-from topk_lib.publish import experiment
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -100,16 +98,18 @@ def figure(plot: Axes | Figure, label: str, *, caption: str, alt: str) -> None:
 def lab_link(family: str, rules: Sequence[str], **values: float) -> None:
     """Display a button that opens ``tk.families.<family>`` in the lab, with these values.
 
-    Only the built site has a lab beside it, so a notebook shows the address as text.
+    Only the built site has a lab beside it, so a notebook shows a sentence instead.
     """
-    try:
-        address = experiment.address(family, rules, **values)
-    except ValueError as error:
-        say(f"The lab cannot open this instance: {plain(error)}.")
-        return
-    button = f'<a href="{html.escape(address)}">Try this in the lab, at n = {values["n"]:,}</a>'
-    sentence = f"In the online book, this instance opens in the lab at `{address}`."
-    emit(sentence, in_book=f'<p class="buttons">{button}</p>')
+    emit(
+        "In the online book, a button here opens this instance in the lab.",
+        lab={"family": family, "rules": list(rules), "values": values},
+    )
+
+
+def source(*functions: Any) -> None:
+    """Display the library's own code for these functions or rules."""
+    code = "\n\n".join(inspect.getsource(getattr(f, "score", f)) for f in functions)
+    emit(f"```python\n{code}```")
 
 
 def _display(data: dict[str, str], metadata: dict[str, Any]) -> None:

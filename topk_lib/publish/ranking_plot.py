@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from topk_lib.data.result import percent, printable
 from topk_lib.publish.plots import panels
+from topk_lib.votes.result import percent, printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from topk_lib.data import Ranking
+    from topk_lib.votes import Ranking
 
 COLOURS = {"in": "#0072B2", "undecided": "#E69F00", "out": "#999999", "unplaced": "#999999"}
 MOST_BARS = 40

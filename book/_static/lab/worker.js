@@ -1,4 +1,4 @@
-// Python, off the page's thread. It passes on what topk_lib.publish.race.news yields.
+// Python, off the page's thread. It passes on what topk_cli.lab.race.news yields.
 
 const MAX_PRINTED_LINES = 12;
 const CHECK_EVERY_MS = 80;
@@ -54,7 +54,7 @@ async function load(runtime) {
   python.setStdin({ error: true });
   news = python.runPython(`
     import json
-    from topk_lib.publish.race import news
+    from topk_cli.lab.race import news
 
     def tell(query, code, send):
         for item in news(query, code):

@@ -19,18 +19,14 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from tqdm import tqdm
 
-from topk_lib.publish import files, parameters
+from topk_cli.runs import files, parameters
+from topk_cli.runs.sources import LIBRARY, Book, Page, has_tag
 from topk_lib.publish.claims import Check
 from topk_lib.publish.page import RECORD
-from topk_lib.publish.sources import LIBRARY, Book, Page, has_tag
 
 Outputs = list[list[dict[str, Any]]]  # those of each code cell
 
 _PACKAGES = ["choix", "ipython", "matplotlib", "numpy", "pandas", "pyarrow", "scipy", "seaborn"]
-# These make pages out of finished runs, so changing them changes no result.
-_PAGE_MAKERS = tuple(
-    f"publish/{name}" for name in ("extension", "lab", "ledger", "site", "staging", "standalone")
-)
 
 
 class BuildError(RuntimeError):
@@ -131,8 +127,7 @@ def _through_cache(page: Page, values: dict[str, Any], cache: Path) -> Run:
 def _key(page: Page, values: dict[str, Any]) -> str:
     """A hash of all that a notebook's outputs depend on, which its prose is not."""
     code = [cell.source for cell in _code(nbformat.reads(page.text, 4))]
-    modules = files.digests(LIBRARY, "*.py")
-    library = {name: modules[name] for name in modules if not name.startswith(_PAGE_MAKERS)}
+    library = files.digests(LIBRARY, "*.py")
     named = (Path(value).expanduser() for value in values.values() if isinstance(value, str))
     data = [files.digest(path) for path in named if path.is_file()]
     versions = [sys.version, *map(metadata.version, _PACKAGES)]

@@ -9,12 +9,12 @@ import numpy as np
 
 from topk_lib import checks
 from topk_lib.checks import Array, Mask
-from topk_lib.data.evidence import standardise
-from topk_lib.data.votes import Votes
 from topk_lib.draws import binomial
 from topk_lib.measure.estimate import Z95, Estimate
 from topk_lib.measure.tournaments import draw_wins
 from topk_lib.rules.top_k import choose, find_top_k_rule, pair_setting
+from topk_lib.votes.evidence import standardise
+from topk_lib.votes.votes import Votes
 
 
 def complete_block(votes: Votes, least: float, most_items: int) -> Votes:

@@ -10,12 +10,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from topk_cli import rank
 from topk_lib import __version__
-from topk_lib.data import command as rank
 
 if TYPE_CHECKING:
+    from topk_cli.runs.sources import Book
     from topk_lib.publish.claims import Check
-    from topk_lib.publish.sources import Book
 
 SITE = Path("_build/html")
 _BOOK_EXTRA = ["bs4", "filelock", "ipykernel", "jupyter_book", "papermill", "sphinx_exercise"]
@@ -87,7 +87,7 @@ def _run(args: argparse.Namespace) -> int:
     if len(typed) < len(args.p):
         raise ValueError("a parameter is set twice")
     values = page.values(typed)
-    from topk_lib.publish import site
+    from topk_cli.site import build as site
 
     done = site.run(book, page, values, args.out)
     print(f"topk-lib {__version__}, {page.name}: {values}")
@@ -99,7 +99,8 @@ def _run(args: argparse.Namespace) -> int:
 
 def _build(args: argparse.Namespace) -> int:
     _require_book_extra()
-    from topk_lib.publish import ledger, site
+    from topk_cli.site import build as site
+    from topk_cli.site import ledger
 
     book = _book(args)
     runs = site.build(book, args.out, args.params, pdf=args.pdf, repository=args.repository)
@@ -116,7 +117,7 @@ def _build(args: argparse.Namespace) -> int:
 
 
 def _serve(args: argparse.Namespace) -> int:
-    from topk_lib.publish.serve import server
+    from topk_cli.site.serve import server
 
     with server(args.site, args.port) as running:
         print(f"Serving http://127.0.0.1:{running.server_port}/ (Ctrl-C stops)", flush=True)
@@ -125,7 +126,7 @@ def _serve(args: argparse.Namespace) -> int:
 
 
 def _book(args: argparse.Namespace) -> Book:
-    from topk_lib.publish.sources import Book
+    from topk_cli.runs.sources import Book
 
     return Book.find(args.source)
 

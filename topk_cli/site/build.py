@@ -16,10 +16,11 @@ import yaml
 from filelock import FileLock
 from sphinx.util.console import strip_colors
 
+from topk_cli.runs import files
+from topk_cli.runs.execute import BuildError, Run, execute, execute_all
+from topk_cli.runs.sources import COMMAND, LIBRARY, Book, Page
+from topk_cli.site import ledger, staging, standalone
 from topk_lib import __version__
-from topk_lib.publish import files, ledger, staging, standalone
-from topk_lib.publish.execute import BuildError, Run, execute, execute_all
-from topk_lib.publish.sources import LIBRARY, Book, Page
 
 MATHJAX = ("mathjax", "3.2.2")
 PDF = "book.pdf"
@@ -45,7 +46,7 @@ def build(
         _stage_pages(book, runs, source, repository, pdf)
         _sphinx_through_cache(source, site, book.cache)
         if "lab" in book.order:
-            from topk_lib.publish import lab
+            from topk_cli.lab import install as lab
 
             lab.install(site, book.cache)
         if pdf:
@@ -130,7 +131,8 @@ def _stage_among_outlines(book: Book, done: Run, source: Path) -> None:
 
 def _sphinx_through_cache(source: Path, site: Path, cache: Path) -> None:
     packages = sorted(f"{package.name} {package.version}" for package in metadata.distributions())
-    key = files.fingerprint(files.digests(source), files.digests(LIBRARY, "*.py"), packages)
+    code = [files.digests(folder, "*.py") for folder in (LIBRARY, COMMAND)]
+    key = files.fingerprint(files.digests(source), code, packages)
     saved, saved_key = cache / "site", cache / "site.key"
     with FileLock(cache / "site.lock"):
         if not (saved.is_dir() and saved_key.is_file() and saved_key.read_text() == key):

@@ -13,9 +13,10 @@ from typing import Any
 import yaml
 from platformdirs import user_cache_path
 
-from topk_lib.publish import parameters
+from topk_cli.runs import parameters
 
-LIBRARY = Path(__file__).parents[1]
+LIBRARY = Path(__file__).parents[2] / "topk_lib"
+COMMAND = LIBRARY.with_name("topk_cli")
 _BLOCK = re.compile(r"^[:`]{3,}\{(prf:(?!proof)\w+|exercise)\}.*\n((?::\w+:.*\n)*)", re.MULTILINE)
 
 

@@ -7,10 +7,10 @@ import json
 import sys
 from pathlib import Path
 
-from topk_lib.data.layout import ROLES
-from topk_lib.data.ranking import rank
-from topk_lib.data.result import Ranking, printable
-from topk_lib.data.schedule import METHODS
+from topk_lib.votes.layout import ROLES
+from topk_lib.votes.ranking import rank
+from topk_lib.votes.result import Ranking, printable
+from topk_lib.votes.schedule import METHODS
 
 PICTURES = (".png", ".svg", ".pdf")
 

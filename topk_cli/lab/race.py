@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 
 import topk_lib as tk
+from topk_cli.lab.experiment import ROUGH_TRIALS, Experiment
 from topk_lib import checks
 from topk_lib.measure.curve import OutOfReach
-from topk_lib.publish.experiment import ROUGH_TRIALS, Experiment
 from topk_lib.rules.rule import Statistic
 
 OWN_FILE, OWN_NAME = "<your rule>", "my_rule"

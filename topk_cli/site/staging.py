@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import html
 import itertools
 import json
 import re
@@ -13,10 +14,13 @@ from typing import Any
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from topk_cli.lab import experiment
+from topk_cli.runs import files
+from topk_cli.runs.execute import Run, record
+from topk_cli.runs.sources import Page, has_tag
 from topk_lib import __version__
-from topk_lib.publish import claims, files
-from topk_lib.publish.execute import Run, record
-from topk_lib.publish.sources import Page, has_tag
+from topk_lib.publish import claims
+from topk_lib.publish.page import plain
 
 GITHUB = "https://github.com/"
 
@@ -119,7 +123,18 @@ def _myst(output: Any, folder: Path) -> str:
         path = f"figures/{figure['label']}.png"
         files.write(folder / path, base64.b64decode(output.data["image/png"]))
         return directive("figure", path, figure["caption"], name=figure["label"], alt=figure["alt"])
-    return "" if left.get("caption") else str(left.get("in_book", output.data["text/markdown"]))
+    if lab := left.get("lab"):
+        return _lab_button(lab["family"], lab["rules"], lab["values"])
+    return "" if left.get("caption") else str(output.data["text/markdown"])
+
+
+def _lab_button(family: str, rules: list[str], values: dict[str, float]) -> str:
+    try:
+        address = html.escape(experiment.address(family, rules, **values))
+    except ValueError as error:
+        return f"The lab cannot open this instance: {plain(error)}."
+    text = f"Try this in the lab, at n = {values['n']:,}"
+    return f'<p class="buttons"><a href="{address}">{text}</a></p>'
 
 
 def _dumps(notebook: Any, cells: list[Any]) -> str:

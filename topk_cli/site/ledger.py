@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from topk_cli.runs.sources import Page
+from topk_cli.site.staging import verdict_box
 from topk_lib.publish.claims import Check
 from topk_lib.publish.page import markdown_table
-from topk_lib.publish.sources import Page
-from topk_lib.publish.staging import verdict_box
 
 NAME = "reference/ledger"
 _STATEMENTS = {

@@ -12,9 +12,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from topk_cli.lab import experiment
+from topk_cli.runs import files
+from topk_cli.runs.sources import LIBRARY
 from topk_lib import __version__
-from topk_lib.publish import experiment, files, plots
-from topk_lib.publish.sources import LIBRARY
+from topk_lib.publish import plots
 from topk_lib.rules.rule import Rule
 
 PYODIDE_FILES = [
@@ -77,11 +79,18 @@ def _runtime(folder: Path, cache: Path) -> dict[str, str] | None:
         for file in wanted:
             files.write(folder / package.name.lstrip("@") / file, (package / file).read_bytes())
         addresses[name] = f"{package.name.lstrip('@')}/{wanted[0]}"
-    wheel, library = _numpy_wheel(cache), files.digests(LIBRARY, "*.py")
+    wheel, library = _numpy_wheel(cache), _browser_modules()
     shutil.copy(wheel, folder)
     archive = f"topk_lib-{files.fingerprint(library)}.zip"
     files.write(folder / archive, _zipped(list(library)))
     return addresses | {"numpy": wheel.name, "topk_lib": archive}
+
+
+def _browser_modules() -> dict[str, str]:
+    """The digest of each module that the browser loads."""
+    folders = ("topk_lib", "topk_cli/lab")
+    found = {folder: files.digests(LIBRARY.parent / folder, "*.py") for folder in folders}
+    return {f"{folder}/{name}": found[folder][name] for folder in found for name in found[folder]}
 
 
 def _numpy_wheel(cache: Path) -> Path:
@@ -103,6 +112,6 @@ def _zipped(modules: list[str]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name in modules:
-            entry = zipfile.ZipInfo(f"topk_lib/{name}")
-            archive.writestr(entry, (LIBRARY / name).read_bytes(), zipfile.ZIP_DEFLATED)
+            entry = zipfile.ZipInfo(name)
+            archive.writestr(entry, (LIBRARY.parent / name).read_bytes(), zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topk_lib.checks import Array, Mask
-from topk_lib.data.layout import LEFT, RIGHT, TIE, UNKNOWN, key, outcome_labels
-from topk_lib.data.sheet import Column, Sheet
+from topk_lib.votes.layout import LEFT, RIGHT, TIE, UNKNOWN, key, outcome_labels
+from topk_lib.votes.sheet import Column, Sheet
 
 MAX_COUNT = 10**9
 Codes = NDArray[np.integer]

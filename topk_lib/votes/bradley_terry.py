@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import chdtrc, expit, log_expit
 
 from topk_lib.checks import Array, Mask
-from topk_lib.data.evidence import standardise
+from topk_lib.votes.evidence import standardise
 
 # Every item is given this many wins, and as many losses, against one imaginary opponent.
 PRIOR_VOTES = 1.0

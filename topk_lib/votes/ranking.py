@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from topk_lib import checks
-from topk_lib.data.contest import Contest
-from topk_lib.data.evidence import IN, OUT, UNDECIDED
-from topk_lib.data.result import BRADLEY_TERRY, Item, Ranking, some
-from topk_lib.data.schedule import METHODS, choose_method, main_body
-from topk_lib.data.votes import Votes, read_votes
+from topk_lib.votes.contest import Contest
+from topk_lib.votes.evidence import IN, OUT, UNDECIDED
+from topk_lib.votes.result import BRADLEY_TERRY, Item, Ranking, some
+from topk_lib.votes.schedule import METHODS, choose_method, main_body
+from topk_lib.votes.votes import Votes, read_votes
 
 VERDICTS = {IN: "in", UNDECIDED: "undecided", OUT: "out"}
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from topk_lib.checks import Indices, Mask
-from topk_lib.data.result import BRADLEY_TERRY, some
-from topk_lib.data.votes import Votes
 from topk_lib.rules.top_k import well_linked
+from topk_lib.votes.result import BRADLEY_TERRY, some
+from topk_lib.votes.votes import Votes
 
 if TYPE_CHECKING:
-    from topk_lib.data.bradley_terry import Fit
+    from topk_lib.votes.bradley_terry import Fit
 
 METHODS = ("auto", "adaptive", BRADLEY_TERRY)
 MAIN_SHARE = 2 / 3  # of the items that were compared at all
@@ -57,7 +57,7 @@ def choose_method(votes: Votes, asked: str) -> tuple[Fit | None, str]:
     if asked == "auto" and covered >= COVERAGE * others:
         fact = f"{ENOUGH_VOTES} or more votes against {covered:,} of the {others:,} others"
         return None, f"Every item has {fact}, enough to do without a model."
-    from topk_lib.data.bradley_terry import Fit  # choix takes a second to import
+    from topk_lib.votes.bradley_terry import Fit  # choix takes a second to import
 
     fit = Fit(votes.wins, votes.ties)
     if asked != "auto":

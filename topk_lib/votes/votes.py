@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from topk_lib.checks import Array, Indices, Mask
-from topk_lib.data import layout
-from topk_lib.data.cells import empty_rows, identity, number, numbers, outcomes, refuse
-from topk_lib.data.layout import LEFT, RIGHT, TIE, key
-from topk_lib.data.sheet import Column, File, Frame, Sheet
+from topk_lib.votes import layout
+from topk_lib.votes.cells import empty_rows, identity, number, numbers, outcomes, refuse
+from topk_lib.votes.layout import LEFT, RIGHT, TIE, key
+from topk_lib.votes.sheet import Column, File, Frame, Sheet
 
 MAX_ITEMS = 2000
 NO_NUMBER = ("", "-", "–", "—", "x", "X")  # in a matrix, for items that never met

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.random import Generator
 
 from topk_lib.checks import Array, Indices, Mask
-from topk_lib.data import evidence
-from topk_lib.data.evidence import IN, OUT, UNDECIDED
-from topk_lib.data.model_free import RoundRobin
-from topk_lib.data.votes import Votes
 from topk_lib.rules.selection import largest
+from topk_lib.votes import evidence
+from topk_lib.votes.evidence import IN, OUT, UNDECIDED
+from topk_lib.votes.model_free import RoundRobin
+from topk_lib.votes.votes import Votes
 
 if TYPE_CHECKING:
-    from topk_lib.data.bradley_terry import Fit
+    from topk_lib.votes.bradley_terry import Fit
 
 RISK = 0.05  # of any wrong verdict: half for those that need only SST, half for a fit's
 CLEAR = 2.5  # a lead of this many standard deviations vetoes a Bradley–Terry verdict against it

@@ -1,0 +1,1 @@
+"""The ``topk`` command, and all that runs, builds and serves the book."""

@@ -1,0 +1,1 @@
+"""The lab: what runs in the browser, and installing it in the site."""

@@ -1,0 +1,1 @@
+"""Running notebooks with a reader's values, and keeping what comes out."""

@@ -1,0 +1,1 @@
+"""Finished runs become a site: Sphinx, the ledger, the PDF, and serving."""
