@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import os
 import sys
@@ -69,6 +70,13 @@ class Run:
 def record(output: Mapping[str, Any]) -> dict[str, Any]:
     """What ``topk_lib.publish.page`` left in an output."""
     return dict(output.get("metadata", {}).get(RECORD, {}))
+
+
+def figure_files(output: Mapping[str, Any]) -> dict[str, bytes]:
+    """A figure's output as files: ``LABEL.png``, ``.svg``, ``.pdf`` and ``.csv``."""
+    figure = record(output)["figure"]
+    encoded = {"png": output["data"]["image/png"], **figure["files"]}
+    return {f"{figure['label']}.{suffix}": base64.b64decode(encoded[suffix]) for suffix in encoded}
 
 
 def execute(page: Page, values: dict[str, Any], *, progress: bool = False) -> Run:

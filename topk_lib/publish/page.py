@@ -11,10 +11,12 @@ import inspect
 import io
 import numbers
 import re
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from topk_lib.measure.estimate import Estimate
+from topk_lib import __version__
+from topk_lib.measure.estimate import Estimate, _digits
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,6 +24,13 @@ if TYPE_CHECKING:
 
 RECORD = "topk"
 WIDEST_INCHES = 6.0
+# Without a date or a maker's name, the same figure is the same file.
+_UNDATED: dict[str, dict[str, Any]] = {
+    "png": {"Software": None},
+    "svg": {"Creator": None, "Date": None},
+    "pdf": {"Creator": None, "Producer": None, "CreationDate": None},
+}
+_figure_numbers: dict[str, str] = {}
 
 
 def emit(markdown: str, **record: Any) -> None:
@@ -47,12 +56,12 @@ def number(value: Estimate | float) -> str:
     """Write a number briefly, with its 95% interval if it was simulated.
 
     >>> number(12345.6), number(Estimate(0.51234, 0.49, 0.53, exact=False))
-    ('12,346', '0.512 (0.49 to 0.53)')
+    ('12,346', '0.5123 (0.49 to 0.53)')
     """
     if isinstance(value, Estimate):
         interval = "" if value.exact else f" ({number(value.low)} to {number(value.high)})"
         return number(value.value) + interval
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:.3g}"
+    return _digits(value)
 
 
 def table(columns: Mapping[str, Iterable[object]], *, markdown: bool = False) -> None:
@@ -75,24 +84,45 @@ def markdown_table(columns: Mapping[str, Iterable[object]], *, markdown: bool = 
 
 
 def figure(plot: Axes | Figure, label: str, *, caption: str, alt: str) -> None:
-    """Display a plot as a figure, which the book numbers and anchors at ``label``."""
-    from topk_lib.publish import plots
+    """Display a plot as a figure, which the book numbers and anchors at ``label``.
+
+    ``topk run`` and the site also save it as SVG and PDF, and its points as CSV.
+    """
+    from topk_lib.publish import plots, points
 
     if not re.fullmatch(r"fig-[a-z0-9-]+", label):
         raise ValueError(f"a figure's label looks like 'fig-counting-gap', not {label!r}")
-    finished, png = plots.finish(plot), io.BytesIO()
+    finished = plots.finish(plot)
     if finished.get_figwidth() > WIDEST_INCHES:
         raise ValueError(f"a figure over {WIDEST_INCHES} inches wide cannot be read on a phone")
-    finished.savefig(png, format="png", dpi=220, facecolor="white", metadata={"Software": None})
+    files = {**_pictures(finished), "csv": points.table(finished).encode()}
+    encoded = {suffix: base64.b64encode(content).decode() for suffix, content in files.items()}
     caption, alt = " ".join(caption.split()), " ".join(alt.split())
     _display(
-        {"image/png": base64.b64encode(png.getvalue()).decode(), "text/plain": alt},
+        {"image/png": encoded.pop("png"), "text/plain": alt},
         {
             "image/png": {"width": 600, "alt": alt},
-            RECORD: {"figure": {"label": label, "caption": caption, "alt": alt}},
+            RECORD: {"figure": {"label": label, "caption": caption, "alt": alt, "files": encoded}},
         },
     )
-    emit(f"**Figure.** {caption}", caption=True)
+    emit(f"**{_figure_numbers.get(label, 'Figure')}.** {caption}", caption=True)
+
+
+def number_figures(numbers: Mapping[str, str]) -> None:
+    """Name figures by their labels, so that a downloaded notebook keeps the book's numbers."""
+    _figure_numbers.update(numbers)
+
+
+def stamp(**values: object) -> None:
+    """Display the library's version and these values, as they are now."""
+    emit(stamp_text(values), stamp=True)
+
+
+def stamp_text(values: Mapping[str, object]) -> str:
+    """The Markdown that ``stamp`` displays."""
+    listed = "; ".join(f"{name} = {value!r}" for name, value in values.items())
+    fence = "`" * (listed.count("`") + 1)  # longer than any in a reader's text
+    return f"Computed by topk-lib {__version__}{f' with {fence} {listed} {fence}' * bool(values)}."
 
 
 def lab_link(family: str, rules: Sequence[str], **values: float) -> None:
@@ -108,8 +138,22 @@ def lab_link(family: str, rules: Sequence[str], **values: float) -> None:
 
 def source(*functions: Any) -> None:
     """Display the library's own code for these functions or rules."""
-    code = "\n\n".join(inspect.getsource(getattr(f, "score", f)) for f in functions)
+    texts = (inspect.getsource(getattr(f, "score", f)) for f in functions)
+    code = "\n\n".join(map(textwrap.dedent, texts))
     emit(f"```python\n{code}```")
+
+
+def _pictures(finished: Figure) -> dict[str, bytes]:
+    from matplotlib import rc_context
+
+    pictures = {}
+    for suffix, metadata in _UNDATED.items():
+        file = io.BytesIO()
+        with rc_context({"svg.hashsalt": RECORD}):
+            finished.savefig(file, format=suffix, dpi=220, facecolor="white", metadata=metadata)
+        pictures[suffix] = file.getvalue()
+        finished.set_layout_engine(None)  # the layout is the slow part, and once is enough
+    return pictures
 
 
 def _display(data: dict[str, str], metadata: dict[str, Any]) -> None:
