@@ -22,3 +22,11 @@ def binomial(
         return np.asarray(rng.binomial(counts, chances, size))
     frozen = RandomState(rng.bit_generator)
     return np.asarray(frozen.binomial(counts.astype(np.int32), chances, size), np.int64)
+
+
+def multinomial(
+    total: int, chances: NDArray[np.float64], trials: int, rng: Generator
+) -> NDArray[np.float64]:
+    """``trials`` rows of ``rng.multinomial``, by the same frozen sampler."""
+    source = rng if total > MAX_FROZEN else RandomState(rng.bit_generator)
+    return np.asarray(source.multinomial(total, chances / chances.sum(), trials), float)

@@ -14,6 +14,7 @@ from topk_lib.checks import Array, Seed
 from topk_lib.measure import exact, oracles
 from topk_lib.measure.curve import Curve, NotExact
 from topk_lib.measure.estimate import Z95, Bracket, Estimate
+from topk_lib.measure.floor import bayes_curve
 from topk_lib.measure.sampling import simulate
 from topk_lib.measure.search import MAX_TRIALS, find_r_min
 from topk_lib.measure.tournaments import draw_wins, tailored_curve, top_k_curve
@@ -189,7 +190,7 @@ def success_curve(instance: Instance, rule: str | Statistic, alpha: float) -> Cu
     if isinstance(instance, HiddenSet):
         if rule != "bayes":
             raise ValueError(f"the rule for a hidden set is 'bayes': try {rule!r} on its .draw()")
-        return oracles.bayes_curve(instance)
+        return bayes_curve(instance)
     if isinstance(instance, TopK):
         if rule == "oracle":
             return oracles.labelling_curve(instance)

@@ -1,4 +1,4 @@
-"""Simulate the rules that know the instance, or the distribution it came from."""
+"""Simulate the rules that know the instance."""
 
 from __future__ import annotations
 
@@ -10,12 +10,11 @@ from numpy.random import Generator
 
 from topk_lib import checks
 from topk_lib.checks import Array, Indices
-from topk_lib.draws import binomial
 from topk_lib.measure.curve import Curve, NotExact
 from topk_lib.measure.exact import oracle_success
 from topk_lib.measure.sampling import Source, binomials, in_slabs, simulate_source
 from topk_lib.model.information import DECISIVE, coordinate_information, weights
-from topk_lib.model.instances import Domination, HiddenSet, TopK
+from topk_lib.model.instances import Domination, TopK
 from topk_lib.rules.paper import Count
 from topk_lib.rules.rule import Setting
 
@@ -52,42 +51,6 @@ def _likelihood_test(C: Domination, duel: float, r: int, trials: int, rng: Gener
 
     source = Source(samples * coordinate_information(p, q), draw)
     return simulate_source(source, Count(), Setting(r, len(p), 0), trials, rng)
-
-
-def bayes_curve(hidden: HiddenSet) -> Curve:
-    """The rule with the highest average success on a hidden set."""
-    base, shift, n = hidden.base, hidden.shift, hidden.n
-    # The log-likelihood ratio of active against inactive, for a head and a tail of each row.
-    up, down = np.log1p(shift / base), np.log1p(-shift / base)
-    not_up, not_down = np.log1p(-shift / (1 - base)), np.log1p(shift / (1 - base))
-
-    def play(r: int, rng: Generator, trials: int) -> Array:
-        x, y = binomials(r, base, trials, rng), binomials(r, base, trials, rng)
-        active = rng.random((trials, n)).argpartition(hidden.size - 1)[:, : hidden.size]
-        active.sort()  # argpartition's order depends on the processor
-        for row, rates in ((x, base + shift), (y, base - shift)):
-            np.put_along_axis(row, active, binomial(r, rates[active], rng), axis=1)
-        forward, backward = (
-            _log_symmetric(a * up + (r - a) * not_up + b * down + (r - b) * not_down, hidden.size)
-            for a, b in ((x, y), (y, x))
-        )
-        return np.asarray(0.5 + np.tanh(abs(forward - backward) / 2) / 2)
-
-    return Curve(lambda r, trials, rng: in_slabs(partial(play, r, rng), trials, 4 * n), rising=True)
-
-
-def _log_symmetric(logs: Array, degree: int) -> Array:
-    """The logarithm of the elementary symmetric polynomial of exp(logs), over the last axis."""
-    # Sorted largest first, each term is scaled by the largest product, so nothing overflows.
-    logs = -np.sort(-np.ascontiguousarray(logs), axis=1)
-    span = logs.shape[1] - degree + 1
-    partial_sums, scale = np.ones((len(logs), span)), logs[:, :degree].sum(axis=1)
-    for j in range(degree):
-        partial_sums *= np.exp(logs[:, j : j + span] - logs[:, j : j + 1])
-        np.cumsum(partial_sums, axis=1, out=partial_sums)
-        scale += np.log(partial_sums[:, -1])
-        partial_sums /= partial_sums[:, -1:].copy()
-    return np.asarray(scale)
 
 
 def labelling_curve(instance: TopK) -> Curve:

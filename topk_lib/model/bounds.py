@@ -77,8 +77,7 @@ def _chi_square_terms(hidden: HiddenSet) -> tuple[float, float]:
     """The most that a sample pair adds to a log second moment, and two sets' mean overlap."""
     if not isinstance(hidden, HiddenSet):
         raise ValueError(f"this bound is for a HiddenSet, not {type(hidden).__name__}")
-    divergence = hidden.shift**2 / (hidden.base * (1 - hidden.base))
-    return 2 * float(divergence.max()), hidden.size**2 / hidden.n
+    return float(hidden.strength.max()), hidden.size**2 / hidden.n
 
 
 def _coordinates(instance: Domination) -> int:

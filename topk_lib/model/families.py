@@ -58,10 +58,15 @@ def hard_distribution(n: int, eps: float, share: float = HARD_SHARE) -> HiddenSe
     return HiddenSet(base, base * checks.between("eps", eps, 0, 1, ends=False), hard_size(n, share))
 
 
-def hidden_planted(n: int, s: int, norm: float = 0.02) -> HiddenSet:
-    """The planted family at base rate 1/2, with the ``s`` coordinates placed at random."""
-    p, _ = planted(n, s, norm).rows()
-    return HiddenSet(np.full(len(p), 0.5), np.full(len(p), p[0] - 0.5), s)
+def hidden_planted(n: int, s: int | None = None, norm: float = 0.02) -> HiddenSet:
+    """The planted family at base rate 1/2, with the ``s`` coordinates placed at random.
+
+    By default ``s`` is ``hard_size(n) - 1``, and at least 1. At the target 3/4 the Bayes floor
+    peaks about there.
+    """
+    n = checks.whole("n", n, 1, checks.MAX_COORDINATES)
+    s = max(1, hard_size(n) - 1) if s is None else s
+    return HiddenSet([0.5], [planted(n, s, norm).p[0] - 0.5], s, repeats=[n])
 
 
 def suite(n: int) -> dict[str, Domination]:

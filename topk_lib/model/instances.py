@@ -37,11 +37,7 @@ class Domination:
             raise ValueError(f"p, q and repeats must be lists of one length, not shaped {shapes}")
         checks.whole("the length of p", len(p), 1, checks.MAX_LISTED)
         checks.require("p", p, p >= q, "it must be at least the same entry of q")
-        counted = np.isfinite(repeats) & (repeats >= 0) & (repeats == np.floor(repeats))
-        checks.require("repeats", repeats, counted, "it must be a whole number, 0 or more")
-        checks.whole("n", int(repeats.sum()), 1, checks.MAX_COORDINATES)
-        repeats.flags.writeable = False
-        vars(self).update(p=p, q=q, repeats=repeats)
+        vars(self).update(p=p, q=q, repeats=_counted(repeats))
 
     @property
     def n(self) -> int:
@@ -57,9 +53,7 @@ class Domination:
 
     def rows(self) -> tuple[Array, Array]:
         """The two rows, with one entry for every coordinate."""
-        checks.whole("n, to list or simulate each coordinate,", self.n, 1, checks.MAX_LISTED)
-        repeats = self.repeats.astype(np.intp)
-        return np.repeat(self.p, repeats), np.repeat(self.q, repeats)
+        return _listed(self.p, self.repeats), _listed(self.q, self.repeats)
 
     def norm(self, order: float) -> float:
         """The norm of the gaps ``p - q``: ``order`` is 1, 2, ``math.inf`` or any other power."""
@@ -102,47 +96,86 @@ class TopK:
         return Domination(inside, np.minimum(inside, outside))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, init=False, eq=False)
 class HiddenSet:
     """A distribution over Domination instances, in which a random set of coordinates is active.
 
     The set is uniform among those with ``size`` members. Coordinate ``i`` has the probabilities
     ``base[i] + shift[i]`` and ``base[i] - shift[i]`` if active, and ``base[i]`` twice if not.
+    With ``repeats``, each pair ``(base[i], shift[i])`` stands for that many coordinates.
+
+    >>> HiddenSet([0.5], [0.01], size=370, repeats=[10**6]).hardest.n
+    1000000
     """
 
     base: Array
     shift: Array
     size: int
+    repeats: Array
 
-    def __post_init__(self) -> None:
-        base = checks.probabilities("base", self.base)
-        shift = checks.probabilities("shift", self.shift)
-        if base.ndim != 1 or base.shape != shift.shape:
-            raise ValueError("base and shift must be lists of one length")
+    def __init__(
+        self, base: ArrayLike, shift: ArrayLike, size: int, repeats: ArrayLike | None = None
+    ) -> None:
+        base, shift = checks.probabilities("base", base), checks.probabilities("shift", shift)
+        repeats = np.ones(base.shape) if repeats is None else checks.array("repeats", repeats)
+        if not (base.ndim == 1 and base.shape == shift.shape == repeats.shape):
+            raise ValueError("base, shift and repeats must be lists of one length")
         inside = shift < np.minimum(base, 1 - base)
         checks.require("shift", shift, inside, "base ± shift must stay between 0 and 1")
-        size = checks.whole("size", self.size, 1, len(base))
-        vars(self).update(base=base, shift=shift, size=size)
+        vars(self).update(base=base, shift=shift, repeats=_counted(repeats))
+        vars(self).update(size=checks.whole("size", size, 1, self.n))
 
     @property
     def n(self) -> int:
         """The number of coordinates."""
-        return len(self.base)
+        return int(self.repeats.sum())
+
+    @property
+    def strength(self) -> Array:
+        """The squared signal-to-noise ratio of one pair of samples, in an active coordinate."""
+        return 2 * self.shift**2 / (self.base * (1 - self.base))
+
+    def rows(self) -> tuple[Array, Array]:
+        """``base`` and ``shift``, with one entry for every coordinate."""
+        return _listed(self.base, self.repeats), _listed(self.shift, self.repeats)
 
     def instance(self, active: ArrayLike) -> Domination:
         """The instance whose active coordinates are the indices ``active``."""
-        shift = self.shift * np.isin(np.arange(self.n), active)
-        return Domination(self.base + shift, self.base - shift)
+        base, shift = self.rows()
+        shift = shift * np.isin(np.arange(self.n), active)
+        return Domination(base + shift, base - shift)
 
     def draw(self, seed: checks.Seed = 0) -> Domination:
         """One instance from the distribution."""
-        return self.instance(np.random.default_rng(seed).permutation(self.n)[: self.size])
+        coordinates = len(self.rows()[0])
+        return self.instance(np.random.default_rng(seed).permutation(coordinates)[: self.size])
 
     @property
     def hardest(self) -> Domination:
         """The instance made of the least informative coordinates."""
-        strength = self.shift**2 / (self.base * (1 - self.base))
-        return self.instance(np.argsort(strength, kind="stable")[: self.size])
+        order = np.argsort(self.strength, kind="stable")
+        active = np.empty(len(order))
+        active[order] = np.diff(np.minimum(self.repeats[order].cumsum(), self.size), prepend=0)
+        # Each entry splits into its active coordinates and the rest. Empty parts are dropped.
+        repeats = np.column_stack([active, self.repeats - active])
+        shift, kept = np.outer(self.shift, [1, 0]), repeats > 0
+        p, q = self.base[:, None] + shift, self.base[:, None] - shift
+        return Domination(p[kept], q[kept], repeats[kept])
 
 
 Instance = Domination | TopK | HiddenSet
+
+
+def _counted(repeats: Array) -> Array:
+    """``repeats``, made read-only, if they are whole numbers with a sum that is allowed."""
+    counted = np.isfinite(repeats) & (repeats >= 0) & (repeats == np.floor(repeats))
+    checks.require("repeats", repeats, counted, "it must be a whole number, 0 or more")
+    checks.whole("n", int(repeats.sum()), 1, checks.MAX_COORDINATES)
+    repeats.flags.writeable = False
+    return repeats
+
+
+def _listed(values: Array, repeats: Array) -> Array:
+    n = int(repeats.sum())
+    checks.whole("n, to list or simulate each coordinate,", n, 1, checks.MAX_LISTED)
+    return np.repeat(values, repeats.astype(np.intp))
