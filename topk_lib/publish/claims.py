@@ -5,46 +5,33 @@ from __future__ import annotations
 import inspect
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from statistics import NormalDist
-from typing import Any, Literal, TypedDict
+from dataclasses import dataclass, replace
+from typing import Any
 
-import topk_lib
+import numpy as np
+
+import topk_lib as tk
+from topk_lib.checks import Seed
 from topk_lib.measure.estimate import Z95, Estimate
-from topk_lib.publish.page import emit, number
+from topk_lib.publish import verdicts
+from topk_lib.publish.page import emit
+from topk_lib.publish.verdicts import Band, Check, describe, judge
+from topk_lib.rules.rule import Rule
 
-Verdict = Literal["supported", "refuted", "inconclusive"]
-Band = tuple[float, float]
+__all__ = ["Check", "Claim", "Control", "describe", "exponent", "judge"]
+
 Measured = Estimate | Iterable[Estimate]
-
-# The chance that noise refutes one true claim: 1% of builds, shared among 100 checks.
-FALSE_REFUTATION = 1e-4
-
-
-class Check(TypedDict):
-    """What a check leaves in its cell's output, for the ledger and for ``topk run``."""
-
-    label: str
-    title: str
-    paper: str | None
-    uses: list[str]
-    code: list[str]
-    predicted: str
-    band: str
-    measured: str
-    estimates: list[list[str]]  # value, low and high, as text, because JSON has no infinity
-    exact: bool
-    tried: str
-    control: str
-    control_measured: str
-    control_fails: bool
-    verdict: Verdict
-    reason: str
+ROUNDING = 1e-9  # the share by which floating point may push a value past a bound that it meets
+MOST_NARROWING = 30  # a rerun with intervals narrower than this would take 1,000 times as long
 
 
 @dataclass(frozen=True)
 class Control:
-    """The same measurement on a wrong rule or instance. It must land outside the band."""
+    """The same measurement on a wrong rule or instance, which should land outside the band.
+
+    It shows that the check can fail. The verdict says whether it did land outside, and the book
+    requires that at a chapter's default values.
+    """
 
     description: str
     measured: Measured
@@ -52,11 +39,12 @@ class Control:
 
 @dataclass(frozen=True)
 class Claim:
-    """A statement of the book.
+    """A statement of the book. Each method displays one verdict, and records it for the ledger.
 
     ``label`` is that of its theorem block and ``paper`` its place in the paper, or None if it is
     ours. It ``uses`` other labels, and ``code`` holds the library's objects (or names of rules)
-    that embody it.
+    that its checks run. In every method, ``predicted`` and ``tried`` say in words what should
+    happen and on which instances.
     """
 
     label: str
@@ -75,14 +63,20 @@ class Claim:
         control: Control,
         untestable: str | None = None,
     ) -> None:
-        """Display whether all that was ``measured`` lies in the ``band``, and record it.
+        """Check that all that was ``measured`` lies in the ``band``.
 
-        ``untestable`` is the reason, if there is one, why the run's parameters cannot test this.
+        A claim about a limit or a growth rate gives as ``untestable`` the reason, if there is one,
+        why the run's values cannot test it, and values that can. Any values test an inequality.
         """
         estimates, wrong = _estimates(measured), _estimates(control.measured)
-        outside = sum(_misses(band, e.low, e.high) for e in wrong)
-        control_fails = outside > 0
-        verdict, reason = _conclude(judge(band, estimates), control_fails, untestable)
+        verdict, reason = judge(band, estimates), ""
+        if untestable:
+            verdict, reason = "inconclusive", f"these values cannot test the claim: {untestable}"
+        elif verdict == "inconclusive":
+            reason = _what_would_decide(band, estimates)
+        outside = sum(verdicts.misses(band, e.low, e.high) for e in wrong)
+        digits, seed = verdicts.digits(band, estimates + wrong), _parameter("seed")
+        wrong_values = verdicts.write_estimates(wrong, digits)
         check = Check(
             label=self.label,
             title=self.title,
@@ -90,68 +84,173 @@ class Claim:
             uses=list(self.uses),
             code=[_name(thing) for thing in self.code],
             predicted=predicted,
-            band=_band(band),
-            measured=_summary(estimates),
+            band=verdicts.write_band(band, digits),
+            measured=verdicts.write_estimates(estimates, digits),
             estimates=[[str(float(x)) for x in (e.value, e.low, e.high)] for e in estimates],
             exact=all(e.exact for e in estimates),
+            kind=verdicts.kind(estimates),
+            seed=None if seed is None else int(seed),
+            slack=verdicts.slack(band, estimates) if verdict == "supported" else "",
             tried=tried,
             control=control.description,
-            control_measured=f"{_summary(wrong)}; {_outcome(outside, len(wrong))}",
-            control_fails=control_fails,
+            control_measured=f"{wrong_values}; {_separation(outside, len(wrong))}",
+            control_fails=outside > 0,
             verdict=verdict,
             reason=reason,
         )
         emit(f"**{verdict.capitalize()}: {self.title}**\n\n{describe(check)}", check=check)
 
+    def at_most(
+        self,
+        predicted: str,
+        measured: Measured,
+        bounds: float | Iterable[float],
+        *,
+        tried: str,
+        control: Control,
+    ) -> None:
+        """Check that each estimate is at most its bound. The control is held to the same bounds."""
+        self._bounded(predicted, (-math.inf, 1 + ROUNDING), measured, bounds, tried, control)
 
-def judge(band: Band, estimates: Sequence[Estimate]) -> Verdict:
-    """Supported if every interval is inside the band, refuted if a much wider one misses it.
+    def at_least(
+        self,
+        predicted: str,
+        measured: Measured,
+        bounds: float | Iterable[float],
+        *,
+        tried: str,
+        control: Control,
+    ) -> None:
+        """Check that each estimate is at least its bound, as ``at_most`` does for a ceiling."""
+        self._bounded(predicted, (1 - ROUNDING, math.inf), measured, bounds, tried, control)
 
-    >>> [judge((0, 1), [Estimate(x, x - 0.1, x + 0.1, False)]) for x in (0.5, 1.15, 1.5)]
-    ['supported', 'inconclusive', 'refuted']
-    """
-    if not band[0] <= band[1]:
-        raise ValueError(f"a band is (low, high), not {band}")
-    if all(band[0] <= e.low and e.high <= band[1] for e in estimates):
-        return "supported"
-    stretch = -NormalDist().inv_cdf(FALSE_REFUTATION / 2 / len(estimates)) / Z95
-    if any(_misses(band, *_widen(e, stretch)) for e in estimates):
-        return "refuted"
-    return "inconclusive"
+    def grows(
+        self,
+        predicted: str,
+        sizes: Sequence[float],
+        measured: Measured,
+        *,
+        band: Band,
+        tried: str,
+        control: Control,
+        span: float = 4,
+        least: float = 0,
+        parameter: str = "ns",
+        untestable: str | None = None,
+    ) -> None:
+        """Check that the estimates grow as a power of ``sizes``, with an exponent in the ``band``.
+
+        Sizes under ``least`` are left out. If the rest do not differ by a factor of ``span``, the
+        verdict is inconclusive, and suggests values for the notebook's ``parameter``. The control
+        holds one estimate for each size too.
+        """
+        kept = [size for size in sizes if size >= least]
+
+        def slope(values: Measured) -> Estimate:
+            pairs = zip(sizes, _estimates(values), strict=True)
+            return exponent(kept, [e for size, e in pairs if size >= least])
+
+        if not kept or max(kept) < span * min(kept):
+            first = min(kept, default=least)
+            start = f" from {least:,.12g} on" if least else ""
+            enough = [first, first * math.ceil(span**0.5), first * math.ceil(span)]
+            untestable = (
+                f"a growth rate needs sizes{start} that span a factor of {span:g}, "
+                f"such as `{parameter} = [{', '.join(f'{x:.12g}' for x in sorted({*enough}))}]`"
+            )
+        elif len(kept) < len(sizes):
+            tried += f"; the fit leaves out sizes under {least:,.12g}"
+        wrong = Control(control.description, slope(control.measured))
+        self.check(
+            predicted,
+            band=band,
+            measured=slope(measured),
+            tried=tried,
+            control=wrong,
+            untestable=untestable,
+        )
+
+    def agrees(
+        self, predicted: str, drawn: Measured, laws: Measured, *, tried: str, control: Control
+    ) -> None:
+        """Check that each simulated estimate in ``drawn`` is within noise of its value in ``laws``.
+
+        The control is held to the same laws.
+        """
+        laws = _estimates(laws)
+
+        def errors(values: Measured) -> list[Estimate]:
+            return [_standard_errors(*pair) for pair in zip(_estimates(values), laws, strict=True)]
+
+        most = math.ceil(10 * verdicts.beyond_noise(len(laws))) / 10
+        self.check(
+            f"{predicted.rstrip('.')}; shown is the difference, in standard errors",
+            band=(-most, most),
+            measured=errors(drawn),
+            tried=tried,
+            control=Control(control.description, errors(control.measured)),
+        )
+
+    def follows_law(
+        self,
+        rule: str,
+        instances: Sequence[tk.Domination],
+        *,
+        tried: str,
+        control: str,
+        seed: Seed,
+        target: float = 0.75,
+        trials: int = 10_000,
+    ) -> None:
+        """Run a rule's own code on drawn samples, and check that it succeeds as its law says.
+
+        Each instance gets the rule's r_min samples. ``control`` names another rule to run instead.
+        """
+        rng = np.random.default_rng(seed)
+        cases = [(C, int(tk.sample_complexity(C, rule, target, rng).value)) for C in instances]
+
+        def run(name: str) -> list[Estimate]:
+            return [_drawn(C, name, r, rng, trials, target) for C, r in cases]
+
+        self.agrees(
+            f"the code of `{rule}`, run on drawn samples, succeeds as often as its law says",
+            run(rule),
+            [tk.success_probability(C, rule, r, rng, target=target) for C, r in cases],
+            tried=f"{tried}; {trials:,} draws each, at the rule's $r_{{\\min}}$",
+            control=Control(f"the code of `{control}` against the same law", run(control)),
+        )
+
+    def _bounded(
+        self,
+        predicted: str,
+        band: Band,
+        measured: Measured,
+        bounds: float | Iterable[float],
+        tried: str,
+        control: Control,
+    ) -> None:
+        limits = list(bounds) if isinstance(bounds, Iterable) else bounds
+        self.check(
+            f"{predicted.rstrip('.')}; shown is the measured value divided by the bound",
+            band=band,
+            measured=_shares(measured, limits),
+            tried=tried,
+            control=Control(control.description, _shares(control.measured, limits)),
+        )
 
 
-def describe(check: Check) -> str:
-    """The facts of a check, as a Markdown list."""
-    facts = {
-        "Predicted": f"{check['predicted'].rstrip('.')} (band: {check['band']})",
-        "Measured": check["measured"],
-        "Tried": check["tried"],
-        "Control": f"{check['control'].rstrip('.')}: {check['control_measured']}",
-        "Why inconclusive": check["reason"],
-    }
-    return "\n".join(f"- *{name}:* {fact.rstrip('.')}." for name, fact in facts.items() if fact)
+def exponent(sizes: Sequence[float], estimates: Sequence[Estimate]) -> Estimate:
+    """``tk.growth_exponent``, or for a single size a NaN that rules nothing in or out."""
+    if len(set(sizes)) < 2:
+        return Estimate(math.nan, -math.inf, math.inf, exact=False)
+    return tk.growth_exponent(sizes, estimates)
 
 
-def _conclude(verdict: Verdict, control_fails: bool, untestable: str | None) -> tuple[Verdict, str]:
-    if untestable:
-        return "inconclusive", f"these values cannot test the claim: {untestable}"
-    if verdict == "inconclusive":
-        return verdict, "the measurement is too near the edge of the band for its precision"
-    if verdict == "supported" and not control_fails:
-        return "inconclusive", "the control is not ruled out either, so the check shows nothing"
-    return verdict, ""
-
-
-def _misses(band: Band, low: float, high: float) -> bool:
-    return bool(high < band[0] or low > band[1])
-
-
-def _widen(e: Estimate, stretch: float) -> Band:
-    if math.isinf(e.value):
-        return e.low, e.high
-    # An interval that is longer on one side is skewed: stretch both sides by the longer.
-    reach = stretch * max(e.value - e.low, e.high - e.value)
-    return e.value - reach, e.value + reach
+def _drawn(C: tk.Domination, rule: str, r: int, rng: Any, trials: int, target: float) -> Estimate:
+    x, y = (rng.binomial(r, row, (trials, C.n)) for row in C.rows())
+    share = 1 - tk.decide(x, y, r, rule, rng, target=target).mean()
+    error = Z95 * math.sqrt(share * (1 - share) / trials + (2 / trials) ** 2)
+    return Estimate(share, share - error, share + error, exact=False)
 
 
 def _estimates(measured: Any) -> list[Estimate]:
@@ -162,37 +261,68 @@ def _estimates(measured: Any) -> list[Estimate]:
     return estimates
 
 
-def _summary(estimates: list[Estimate]) -> str:
-    if len(estimates) == 1:
-        return str(estimates[0])
-    kind = "exact" if all(e.exact for e in estimates) else "simulated, with 95% intervals"
-    least, most = number(min(estimates, key=float)), number(max(estimates, key=float))
-    spread = f", all {least}" if least == most else f" from {least} to {most}"
-    return f"{len(estimates)} values{spread}, {kind}"
+def _shares(measured: Measured, bounds: float | list[float]) -> list[Estimate]:
+    """Each estimate divided by its bound."""
+    estimates = _estimates(measured)
+    limits = bounds if isinstance(bounds, list) else [bounds] * len(estimates)
+    if len(limits) != len(estimates) or not all(limit >= 0 for limit in limits):
+        raise ValueError("give one bound of 0 or more for each estimate, the control's too")
+
+    def share(x: float, limit: float) -> float:
+        return 1.0 if x == limit else x / limit if limit else math.copysign(math.inf, x)
+
+    return [
+        replace(e, value=share(e.value, b), low=share(e.low, b), high=share(e.high, b))
+        for e, b in zip(estimates, limits, strict=True)
+    ]
 
 
-def _outcome(outside: int, total: int) -> str:
+def _standard_errors(drawn: Estimate, law: Estimate) -> Estimate:
+    noise = math.hypot(verdicts.half_width(drawn), verdicts.half_width(law)) / Z95
+    if not noise:
+        raise ValueError("two exact values have no noise to agree within: use check, with a band")
+    errors = (drawn.value - law.value) / noise
+    return Estimate(errors, errors, errors, exact=False)
+
+
+def _what_would_decide(band: Band, estimates: Sequence[Estimate]) -> str:
+    if any(math.isnan(e.value) for e in estimates):
+        return "the measurement is undefined for these values; the chapter's defaults define it"
+    why = "the measurement is within its own error of the band's edge"
+    factor = 1.5 * verdicts.narrowing(band, estimates)  # with half as much again to spare
+    if factor > MOST_NARROWING or verdicts.kind(estimates) != "simulated":
+        return f"{why}, too near for more trials to help; move towards the chapter's defaults"
+    values = []
+    if precision := _parameter("precision"):
+        values.append(f"`precision = {precision / factor:.2g}`")
+    if trials := _parameter("trials"):
+        values.append(f"`trials = {math.ceil(trials * factor**2)}`")
+    how = f": try {' and '.join(values)}" if values else ""
+    return f"{why}. An interval {factor:.2g} times narrower should decide{how}"
+
+
+def _separation(outside: int, total: int) -> str:
     if not outside:
-        return "not outside the band"
+        return "not outside the band, so with these values the check cannot tell the two apart"
     share = "" if outside == total else f"{outside} of them "
     return f"{share}outside the band, so the check can fail"
 
 
-def _band(band: Band) -> str:
-    low, high = (f"{edge:.4g}" for edge in band)
-    if band[0] == band[1]:
-        return f"exactly {low}"
-    if low == high:
-        return f"{low}, to within {(band[1] - band[0]) / 2:.1g}"
-    if band[1] == math.inf:
-        return f"at least {low}"
-    return f"at most {high}" if band[0] == -math.inf else f"{low} to {high}"
+def _parameter(name: str) -> float | None:
+    """The running notebook's parameter of that name, if it has one and it is a number."""
+    from IPython.core.getipython import get_ipython
+
+    shell = get_ipython()
+    value: Any = shell.user_ns.get(name) if shell else None
+    return value if isinstance(value, int | float) else None
 
 
 def _name(thing: Any) -> str:
     if isinstance(thing, str):
         return thing
+    if isinstance(thing, Rule):
+        return thing.name
     if inspect.ismodule(thing):
         return str(thing.__name__)
-    public = getattr(topk_lib, thing.__name__, None) is thing
+    public = getattr(tk, thing.__name__, None) is thing
     return f"{'topk_lib' if public else thing.__module__}.{thing.__qualname__}"
