@@ -5,16 +5,34 @@ from __future__ import annotations
 import math
 
 from topk_lib import checks
-from topk_lib.checks import error_rate
+from topk_lib.checks import Array, error_rate
 from topk_lib.model.information import information
 from topk_lib.model.instances import Domination, HiddenSet, TopK
 
 
 def fano(instance: Domination | TopK, target: float = 0.75) -> float:
     """No rule succeeds with fewer samples than this."""
+    return _over(_bits_needed(error_rate(target)), information(instance))
+
+
+def oracle(instance: Domination, target: float = 0.75) -> float:
+    """Enough samples for the oracle."""
+    _coordinates(instance)
+    return _enough(-math.log2(2 * error_rate(target)), information(instance))
+
+
+def sandwich(instance: Domination, delta: float) -> tuple[float, float]:
+    """The least and the most information, if no probability is within ``delta`` of 0 or 1."""
+    checks.between("delta", delta, 0, 0.5)
+    square = instance.norm(2) ** 2
+    return square / (2 * math.log(2)), _over(square, 2 * delta * (1 - delta))
+
+
+def well_behaved(instance: Domination, delta: float, target: float = 0.75) -> tuple[float, float]:
+    """A floor and a ceiling on the oracle's r_min, for an instance as in ``sandwich``."""
+    least, most = sandwich(instance, delta)
     alpha = error_rate(target)
-    needed = 1 + alpha * math.log2(alpha) + target * math.log2(target)
-    return _over(needed, information(instance))
+    return _over(_bits_needed(alpha), most), _enough(-math.log2(2 * alpha), least)
 
 
 def count(instance: Domination, target: float = 0.75) -> float:
@@ -27,6 +45,62 @@ def maximum(instance: Domination, target: float = 0.75) -> float:
     """Enough samples for ``max``."""
     logarithm = math.log((_coordinates(instance) + 1) / error_rate(target))
     return _enough(4 * logarithm, instance.norm(math.inf) ** 2)
+
+
+def maximum_l2(instance: Domination, target: float = 0.75) -> float:
+    """Enough samples for ``max``, however the gaps are shared among the coordinates."""
+    n = _coordinates(instance)
+    return _enough(4 * n * math.log((n + 1) / error_rate(target)), instance.norm(2) ** 2)
+
+
+def better_of_two(instance: Domination, target: float = 0.75) -> float:
+    """Enough samples for at least one of ``count`` and ``max``."""
+    n, alpha = _coordinates(instance), error_rate(target)
+    cost = 2 * math.sqrt(n * math.log(1 / alpha) * math.log((n + 1) / alpha))
+    return _enough(cost, instance.norm(2) ** 2)
+
+
+def count_on_two(n: int, eps: float, target: float = 0.75) -> float:
+    """``count`` needs this many samples or more on ``families.counting_gap(n, eps)``."""
+    return _over(math.pi * (1 - 2 * error_rate(target)) ** 2 * (n - 2), 16 * eps**2)
+
+
+def max_on_flat(n: int, eps: float, target: float = 0.75) -> float:
+    """``max`` needs this many samples or more on ``families.max_failure(n, eps)``."""
+    checks.between("eps", eps, 0, 0.25)
+    return _over((1 - 2 * error_rate(target)) ** 2, 8 * eps**2 * math.log(2 * n))
+
+
+def count_on_gap(n: int, eps: float, target: float = 0.75) -> float:
+    """``count`` needs this many games or more on ``families.top_k_gap(n, k, eps)``."""
+    return _over((1 - 2 * error_rate(target)) ** 2 * (1 - 4 * eps**2) * (n - 2), 16 * eps**2)
+
+
+def majority_on_gap(n: int, eps: float, target: float = 0.75) -> float:
+    """Enough games for ``majority`` on ``families.top_k_gap(n, k, eps)``."""
+    return _enough(math.log(n**2 / (2 * error_rate(target))), 2 * eps**2)
+
+
+def best_on_gap(eps: float, target: float = 0.75) -> float:
+    """Enough games for the best rule on ``families.top_k_gap(n, k, eps)``, whatever n and k are.
+
+    >>> best_on_gap(0.1)
+    167
+    """
+    return _enough(math.log(12 + 4 / error_rate(target)), 2 * eps**2)
+
+
+def counting_threshold(P: Array, k: int, constant: float) -> int:
+    """The least r at which row k's mean leads the next by ``constant * sqrt(ln n / (n r))``."""
+    n, means = len(P), sorted(P.mean(axis=1), reverse=True)
+    k = checks.whole("k", k, 1, n - 1)
+    lead = checks.between("the lead of row k", means[k - 1] - means[k], 0, 1, ends=False)
+    return math.ceil(constant**2 * math.log(n) / (n * lead**2))
+
+
+def counting_error(n: int, constant: float) -> float:
+    """The most that ``count`` errs on ``n`` items, with the games of ``counting_threshold``."""
+    return float(n ** (2 - constant**2) / 4)
 
 
 def combined(instance: Domination, target: float = 0.75) -> float:
@@ -78,6 +152,11 @@ def _chi_square_terms(hidden: HiddenSet) -> tuple[float, float]:
     if not isinstance(hidden, HiddenSet):
         raise ValueError(f"this bound is for a HiddenSet, not {type(hidden).__name__}")
     return float(hidden.strength.max()), hidden.size**2 / hidden.n
+
+
+def _bits_needed(alpha: float) -> float:
+    """One minus the binary entropy of ``alpha``."""
+    return 1 + alpha * math.log2(alpha) + (1 - alpha) * math.log2(1 - alpha)
 
 
 def _coordinates(instance: Domination) -> int:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.container import ErrorbarContainer
 from matplotlib.figure import Figure
@@ -60,7 +59,7 @@ def panels(rows: int = 1, *, height: float = 3.4, sharex: bool = False) -> list[
     for ax in axes:
         ax.grid(color="0.92")
         ax.set_axisbelow(True)
-        sns.despine(ax=ax)
+        ax.spines[["top", "right"]].set_visible(False)
     return axes
 
 
@@ -206,9 +205,8 @@ def matrix(instance: TopK, *, ax: Axes | None = None) -> Axes:
     """The matrix P, red where the row tends to win, with lines that set the top k apart."""
     ax = ax or panels(height=4)[0]
     spread, end = np.abs(instance.P - 0.5).max() or 0.5, instance.n + 0.5
-    colours = sns.color_palette("vlag", as_cmap=True)
     image = ax.imshow(
-        instance.P, colours, vmin=0.5 - spread, vmax=0.5 + spread, extent=(0.5, end, end, 0.5)
+        instance.P, "coolwarm", vmin=0.5 - spread, vmax=0.5 + spread, extent=(0.5, end, end, 0.5)
     )
     ax.figure.colorbar(image, ax=ax, label="probability that $i$ beats $j$")
     for line, axis in ((ax.axhline, ax.yaxis), (ax.axvline, ax.xaxis)):
