@@ -17,6 +17,7 @@ from topk_lib.model import bounds, families
 from topk_lib.model.information import information
 from topk_lib.model.instances import Domination, HiddenSet, TopK
 from topk_lib.rules.domination import decide
+from topk_lib.rules.kemeny import kemeny_search
 from topk_lib.rules.top_k import top_k
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ __all__ = [
     "families",
     "growth_exponent",
     "information",
+    "kemeny_search",
     "plot",
     "rank",
     "sample_complexity",
