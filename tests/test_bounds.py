@@ -14,6 +14,7 @@ import topk_lib as tk
 from topk_lib import bounds, families
 
 UPPER = [bounds.count, bounds.maximum, bounds.combined, bounds.cubes, bounds.blocks]
+UPPER += [bounds.untied, bounds.adaptive]
 quick = settings(max_examples=40, derandomize=True, deadline=None)
 chances = st.integers(0, 20).map(lambda i: i / 20)
 pairs = st.tuples(chances, chances).map(sorted)
@@ -27,7 +28,12 @@ targets = st.sampled_from([0.6, 0.75, 0.95])
 
 def test_bounds_at_values_worked_out_by_hand():
     C = tk.Domination([0.5, 0.5], [0, 0.5], repeats=[1, 99])  # every norm is 1/2, and so is I
-    assert [bound(C) for bound in UPPER] == [555, 97, 299, 211, 121 * 16]
+    assert [bound(C) for bound in UPPER] == [555, 97, 299, 211, 121 * 16, 94, 648]
+    assert bounds.blocks_ratio(100) == pytest.approx(121 * (1 + 8 / 0.188722), rel=1e-5)
+    assert bounds.untied_ratio(300) == pytest.approx(1 + 72 / 0.188722, rel=1e-5)
+    assert (bounds.oracle_on_rare(0.01), bounds.unscaled_on_rare(0.125)) == (70, 0.5)
+    assert (bounds.oracle_on_hard(64, 0.125), bounds.any_rule_on_hard(0.125)) == (128, 32)
+    assert bounds.tailored(6) == 12_960
     assert bounds.fano(C) == pytest.approx(0.37744, abs=1e-5)
     hard = families.hard_distribution(100, 0.01, share=0.5)
     assert bounds.hidden_set(hard) == pytest.approx(5316.1, abs=0.1)
@@ -68,12 +74,22 @@ def test_the_cubes_bound_satisfies_cantelli_with_the_true_moments(C, repeats, ta
 
 
 @quick
+@given(st.integers(3, 300), chances)
+def test_a_cubed_tally_has_the_promised_moments(r, gap):
+    ups = np.arange(r + 1)
+    law, cube = binom.pmf(ups, r, (1 + gap) / 2), (2.0 * ups - r) ** 3
+    least_mean, most_variance = bounds.cube_moments(r, gap)
+    assert least_mean - 1e-6 <= law @ cube <= 2 * least_mean + 1e-6
+    assert law @ (cube - law @ cube) ** 2 <= most_variance
+
+
+@quick
 @given(pairs, st.integers(1, 60))
 def test_a_block_votes_with_the_bias_that_its_information_promises(pair, m):
     q, p = pair
     heads = np.arange(m + 1)
     bias = binom.pmf(heads, m, p) @ np.sign(heads[:, None] - heads) @ binom.pmf(heads, m, q)
-    assert bias >= 1 - 2 ** (-m * tk.information(tk.Domination([p], [q]))) - 1e-12
+    assert bias >= bounds.vote_bias(tk.Domination([p], [q]), m) - 1e-12
 
 
 def mixture(hidden, r):

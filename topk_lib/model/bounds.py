@@ -6,6 +6,7 @@ import math
 
 from topk_lib import checks
 from topk_lib.checks import Array, error_rate
+from topk_lib.model.families import hard_size
 from topk_lib.model.information import information
 from topk_lib.model.instances import Domination, HiddenSet, TopK
 
@@ -116,9 +117,32 @@ def cubes(instance: Domination, target: float = 0.75) -> float:
     >>> cubes(Domination([0.75, 0.5], [0.25, 0.5], repeats=[1, 99]))
     211
     """
-    odds = 1 / error_rate(target) - 1
+    odds = _odds(target)
     cost = math.sqrt(2.5 * odds * _coordinates(instance) + 72 * odds**3)
     return 3 + _enough(cost, instance.norm(2) ** 2)
+
+
+def cube_moments(r: int, gap: float) -> tuple[float, float]:
+    """The least mean and the most variance of the score of ``cubes``, in one coordinate."""
+    a = checks.whole("r", r, 3, checks.MAX_R) - 2 / 3
+    m, unit = gap * math.sqrt((r - 1) * (r - 2) / a), a * math.sqrt(r)
+    return unit * (3 * m + m**3), unit**2 * (15 + 36 * m**2 + 9 * m**4)
+
+
+def oracle_on_rare(eps: float, target: float = 0.75) -> float:
+    """Enough samples for the oracle on ``families.rare_event(n, eps)``."""
+    return _enough(-math.log(2 * error_rate(target)), eps)
+
+
+def unscaled_on_rare(eps: float, target: float = 0.75) -> float:
+    """``count``, ``max``, ``combined`` and ``cubes`` need this many or more there, if n >= 2."""
+    checks.between("eps", eps, 0, 0.5)
+    return _over((1 - 2 * error_rate(target)) ** 2, 32 * eps**2)
+
+
+def vote_bias(coordinate: Domination, m: int) -> float:
+    """The least mean of a single coordinate's vote, on a block of ``m`` samples."""
+    return -math.expm1(-m * information(coordinate) * math.log(2))
 
 
 def blocks(instance: Domination, target: float = 0.75) -> float:
@@ -127,9 +151,60 @@ def blocks(instance: Domination, target: float = 0.75) -> float:
     return block_count(n, error_rate(target)) * _enough(0.8 * math.sqrt(n), information(instance))
 
 
+def blocks_ratio(n: int, target: float = 0.75) -> float:
+    """The most that the competitive ratio of ``blocks`` can be, with ``n`` coordinates."""
+    alpha = error_rate(target)
+    return block_count(n, alpha) * (1 + 0.8 * math.sqrt(n) / _bits_needed(alpha))
+
+
 def block_count(n: int, alpha: float) -> int:
     """How many blocks the rule ``blocks`` cuts its samples into."""
     return math.ceil(18 * math.log(2 * n / alpha))
+
+
+def quiet_and_loud(instance: Domination, v: float, c: float, target: float = 0.75) -> float:
+    """Enough samples for a sum of scores that are quiet and loud, with these two constants.
+
+    An idle coordinate's score has a mean square of at most ``v``. Every score is at least
+    ``c S^2 / N`` in size, for a difference S among N untied samples.
+    """
+    cost = _quiet_and_loud_cost(_coordinates(instance), math.sqrt(v) / c, target)
+    return _enough(cost, information(instance))
+
+
+def untied(instance: Domination, target: float = 0.75) -> float:
+    """Enough samples for ``untied``, however close to 0 or 1 the probabilities are.
+
+    >>> untied(Domination([0.5, 0.5], [0, 0.5], repeats=[1, 99]))
+    94
+    """
+    return quiet_and_loud(instance, v=32, c=math.sqrt(8), target=target)
+
+
+def untied_ratio(n: int, target: float = 0.75) -> float:
+    """The most that the competitive ratio of ``untied`` can be, with ``n`` coordinates."""
+    return 1 + _quiet_and_loud_cost(n, 2, target) / _bits_needed(error_rate(target))
+
+
+def adaptive(instance: Domination, target: float = 0.75) -> float:
+    """Enough samples for ``adaptive``, however close to 0 or 1 the probabilities are."""
+    return quiet_and_loud(instance, v=162, c=math.sqrt(0.5), target=target)
+
+
+def oracle_on_hard(n: int, eps: float) -> float:
+    """Enough samples for the oracle on each instance of ``families.hard_distribution(n, eps)``."""
+    checks.between("eps", eps, 0, n**-0.5)
+    return _over(6, hard_size(n) * eps**2)
+
+
+def any_rule_on_hard(eps: float) -> float:
+    """Every rule needs more samples than this on one of those instances, or on its embedding."""
+    return _over(1, 2 * eps**2)
+
+
+def tailored(n: int) -> float:
+    """Enough games for the Top-K rule built for an embedded instance, at ``eps = 1 / n**2``."""
+    return _enough(10 * checks.whole("n", n, 6, checks.MAX_ITEMS) ** 4, hard_size(n))
 
 
 def hidden_set(hidden: HiddenSet, target: float = 0.75) -> float:
@@ -152,6 +227,16 @@ def _chi_square_terms(hidden: HiddenSet) -> tuple[float, float]:
     if not isinstance(hidden, HiddenSet):
         raise ValueError(f"this bound is for a HiddenSet, not {type(hidden).__name__}")
     return float(hidden.strength.max()), hidden.size**2 / hidden.n
+
+
+def _quiet_and_loud_cost(n: int, noise: float, target: float) -> float:
+    """The bits that suffice, where ``noise`` is sqrt(v) / c."""
+    return noise * math.sqrt(_odds(target) * n) + 4 * _odds(target)
+
+
+def _odds(target: float) -> float:
+    """The odds omega of success against failure."""
+    return 1 / error_rate(target) - 1
 
 
 def _bits_needed(alpha: float) -> float:
