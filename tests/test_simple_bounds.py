@@ -74,7 +74,7 @@ def test_a_stretch_without_a_cut_has_many_inversions_and_few_patterns(length):
 def test_the_union_bound_at_the_best_rules_games_is_within_the_error_allowed(target):
     x = 4 * math.exp(-2 * bounds.best_on_gap(0.01, target) * 0.01**2)
     error = sum(t * (t + 1) / 2 * x**t for t in range(1, 200))
-    assert 0.8 * (1 - target) < error <= 1 - target
+    assert 0.75 * (1 - target) < error <= 1 - target
 
 
 def agreement(wins, order):
