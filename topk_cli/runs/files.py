@@ -1,4 +1,4 @@
-"""Fingerprints, pinned npm packages, and writing into a folder without harming what it holds."""
+"""Fingerprints, whole files, and pinned npm packages."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ import hashlib
 import json
 import shutil
 import subprocess
+import sys
 import tempfile
-from collections.abc import Iterable
 from pathlib import Path
 
-MANIFEST = ".topk-files.json"
+MATHJAX = ("mathjax", "3.2.2")
 
 
 def fingerprint(*parts: object) -> str:
@@ -39,7 +39,7 @@ def write(path: Path, content: str | bytes) -> None:
         draft.replace(path)
 
 
-def npm_package(name: str, version: str, cache: Path) -> Path | None:
+def npm_package(name: str, version: str, cache: Path, *options: str) -> Path | None:
     """The unpacked package, fetched once into the cache; None on a machine without npm."""
     folder = cache / "npm" / f"{name.replace('/', '-')}-{version}"
     if folder.is_dir():
@@ -48,7 +48,7 @@ def npm_package(name: str, version: str, cache: Path) -> Path | None:
         return None
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        command = [npm, "pack", "--loglevel=error", f"{name}@{version}"]
+        command = [npm, "pack", "--loglevel=error", *options, f"{name}@{version}"]
         done = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
         if done.returncode:
             raise OSError(f"npm could not fetch {name}@{version}:\n{done.stderr.strip()}")
@@ -58,49 +58,19 @@ def npm_package(name: str, version: str, cache: Path) -> Path | None:
     return folder
 
 
-class Destination:
-    """A folder of the reader's, in which one ``job`` may replace only what it wrote itself.
+def mathjax(cache: Path) -> Path | None:
+    """The MathJax package, or None if it cannot be had: pages then load it when they are read."""
+    try:
+        return npm_package(*MATHJAX, cache, "--fetch-retries=0", "--fetch-timeout=30000")
+    except OSError:
+        print("npm could not fetch MathJax, so maths will need a connection", file=sys.stderr)
+        return None
 
-    A manifest in the folder holds the hash of each such file, so one that has been edited since
-    counts as the reader's.
-    """
 
-    def __init__(self, folder: Path, job: str) -> None:
-        self.folder, self.job = folder, job
+def mathjax_script(package: Path | None) -> str:
+    """The element that sets the maths of a page that is one file."""
+    if package:
+        return f"<script>{(package / 'es5/tex-svg-full.js').read_text('utf-8')}</script>"
+    from sphinx.ext.mathjax import MATHJAX_URL
 
-    def require_free(self, names: Iterable[str]) -> None:
-        """Refuse to go on if writing these files would overwrite something of the reader's."""
-        own = self._manifest().get(self.job, {})
-        for name in names:
-            path = self.folder / name
-            taken = [p for p in path.parents if p.exists() and not p.is_dir()]
-            if taken or (path.exists() and not self._intact(name, own)):
-                raise ValueError(
-                    f"{[*taken, path][0]} is in the way: topk did not write it, or it has been "
-                    "edited since. Move it, or choose another --out."
-                )
-
-    def receive(self, source: Path) -> None:
-        """Copy in the files under ``source``, and remove those left from this job's last time."""
-        new = digests(source)
-        self.require_free(new)
-        old = self._manifest().get(self.job, {})
-        # Until the end both versions are ours, so that an interrupted copy can be done again.
-        self._record(old | {name: [*old.get(name, []), new[name]] for name in new})
-        for name in new:
-            write(self.folder / name, (source / name).read_bytes())
-        for name in old.keys() - new.keys():
-            if self._intact(name, old):
-                (self.folder / name).unlink()
-        self._record({name: [new[name]] for name in new})
-
-    def _intact(self, name: str, own: dict[str, list[str]]) -> bool:
-        path = self.folder / name
-        return name in own and path.is_file() and digest(path) in own[name]
-
-    def _manifest(self) -> dict[str, dict[str, list[str]]]:
-        path = self.folder / MANIFEST
-        return dict(json.loads(path.read_bytes())) if path.is_file() else {}
-
-    def _record(self, own: dict[str, list[str]]) -> None:
-        write(self.folder / MANIFEST, json.dumps(self._manifest() | {self.job: own}))
+    return f'<script src="{MATHJAX_URL}"></script>'

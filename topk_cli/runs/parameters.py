@@ -8,12 +8,16 @@ from __future__ import annotations
 
 import ast
 import itertools
+import json
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import yaml
+
+from topk_lib import checks
 
 
 @dataclass(frozen=True)
@@ -40,20 +44,26 @@ class Parameter:
         """Whether the values meet every condition of this parameter's range."""
         try:
             return all(eval(f"[{self.range}]", dict(values)))
-        except (ArithmeticError, ValueError, IndexError):  # such as the min of an empty list
+        except (ArithmeticError, ValueError, IndexError, TypeError):  # as in the min of no values
             return False
+        except (NameError, SyntaxError):
+            raise ValueError(f"the range of {self.name} is not Python: {self.range}") from None
 
 
-def parse(cell: str) -> list[Parameter]:
-    """The parameters that a cell declares."""
+def parse(cell: str, *, explained: bool = True) -> list[Parameter]:
+    """The parameters that a cell declares. In the book each line is one, and is ``explained``."""
     parameters = []
     for name, node in _assignments(cell):
         above = reversed(cell.splitlines()[: node.lineno - 1])
         lines = list(itertools.takewhile(lambda line: line.startswith("#"), above))
         comment = " ".join(line.lstrip("# ") for line in reversed(lines))
         meaning, _, conditions = (part.strip() for part in comment.partition("Range:"))
+        if not _is_literal(node.value):
+            if explained or conditions:
+                raise ValueError(f"{name} must be written out, not as {ast.unparse(node.value)}")
+            continue
         default = ast.literal_eval(node.value)
-        if not meaning or not (conditions or isinstance(default, bool | str)):
+        if explained and not (meaning and (conditions or isinstance(default, bool | str))):
             raise ValueError(f"{name} needs a comment above it: '# Meaning. Range: conditions'")
         parameters.append(Parameter(name, default, meaning, conditions.rstrip(".")))
     return parameters
@@ -75,16 +85,32 @@ def rewrite(cell: str, values: Mapping[str, Any]) -> str:
     """The cell with these values in place of its defaults."""
     lines = cell.splitlines()
     for name, node in reversed(_assignments(cell)):
-        if values[name] != ast.literal_eval(node.value):
-            lines[node.lineno - 1 : node.end_lineno] = [f"{name} = {values[name]!r}"]
+        old = node.value
+        if name in values and _is_literal(old) and values[name] != ast.literal_eval(old):
+            # Only the literal is replaced. Its columns count bytes.
+            before = lines[old.lineno - 1].encode()[: old.col_offset].decode()
+            after = lines[(old.end_lineno or 0) - 1].encode()[old.end_col_offset :].decode()
+            lines[old.lineno - 1 : old.end_lineno] = [f"{before}{values[name]!r}{after}"]
     return "\n".join(lines)
+
+
+def as_typed(value: Any) -> str:
+    """A value as a reader would type it, so that ``convert`` gives it back.
+
+    >>> as_typed([16, 64]), as_typed(["a, b"]), as_typed(1e-5)
+    ('16,64', '["a, b"]', '1e-05')
+    """
+    if not isinstance(value, list):
+        return str(value)
+    bare = ",".join(map(str, value))
+    simple = re.fullmatch(r"\w[\w.,+-]*", bare) and bare.count(",") == len(value) - 1
+    return bare if simple else json.dumps(value)
 
 
 def require_known(kind: str, names: Iterable[str], choices: list[str]) -> None:
     """Refuse a name that is not one of the choices."""
     for name in names:
-        if name not in choices:
-            raise ValueError(f"there is no {kind} {name!r}; choose from {', '.join(choices)}")
+        checks.one_of(kind, name, choices)
 
 
 def read_yaml(text: str | bytes) -> Any:
@@ -96,8 +122,21 @@ def read_yaml(text: str | bytes) -> Any:
 
 
 def _assignments(cell: str) -> list[tuple[str, ast.Assign]]:
-    nodes = (node for node in ast.parse(cell).body if isinstance(node, ast.Assign))
-    return [(ast.unparse(node.targets[0]), node) for node in nodes]
+    try:
+        nodes = [node for node in ast.parse(cell).body if isinstance(node, ast.Assign)]
+    except SyntaxError as error:
+        raise ValueError(f"the parameters cell is not plain Python: {error}") from None
+    named = ((ast.unparse(node.targets[0]), node) for node in nodes if len(node.targets) == 1)
+    return [(name, node) for name, node in named if name.isidentifier()]
+
+
+def _is_literal(node: ast.expr) -> bool:
+    """Whether this is a value that a reader could type."""
+    if isinstance(node, ast.List):
+        return bool(node.elts) and all(map(_is_literal, node.elts))
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+        node = node.operand
+    return isinstance(node, ast.Constant) and isinstance(node.value, int | float | str)
 
 
 def _like(default: Any, typed: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import json
 import re
 from collections.abc import Mapping
@@ -14,6 +15,7 @@ import yaml
 from platformdirs import user_cache_path
 
 from topk_cli.runs import parameters
+from topk_lib import checks
 
 LIBRARY = Path(__file__).parents[2] / "topk_lib"
 COMMAND = LIBRARY.with_name("topk_cli")
@@ -22,10 +24,14 @@ _BLOCK = re.compile(r"^[:`]{3,}\{(prf:(?!proof)\w+|exercise)\}.*\n((?::\w+:.*\n)
 
 @dataclass(frozen=True)
 class Page:
-    """A notebook or Markdown file. Its ``name`` is its address in the site, less ``.html``."""
+    """A notebook or Markdown file. Its ``name`` is its address in the site, less ``.html``.
+
+    A reader's ``own`` notebook is named after its file.
+    """
 
     name: str
     path: Path
+    own: bool = False
 
     @property
     def is_notebook(self) -> bool:
@@ -34,7 +40,7 @@ class Page:
     @cached_property
     def text(self) -> str:
         """The file, read once so that a build sees one version of it."""
-        return self.path.read_text("utf-8")
+        return _own_notebook(self.path) if self.own else self.path.read_text("utf-8")
 
     @cached_property
     def prose(self) -> str:
@@ -53,10 +59,20 @@ class Page:
         found = _BLOCK.findall(self.prose)
         return [(kind, "".join(re.findall(r":label: *(\S+)", options))) for kind, options in found]
 
+    @property
+    def figures(self) -> list[str]:
+        """The labels of the figures that the code draws, in order."""
+        return list(dict.fromkeys(re.findall(r'\\"(fig-[a-z0-9-]+)\\"', self.text)))
+
+    @property
+    def labels(self) -> set[str]:
+        return {*self.figures, *(label for _, label in self.blocks)}
+
     @cached_property
     def parameters(self) -> list[parameters.Parameter]:
         cells = (cell for cell in json.loads(self.text)["cells"] if has_tag(cell, "parameters"))
-        return [p for cell in cells for p in parameters.parse("".join(cell["source"]))]
+        codes = ("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+        return [p for code in codes for p in parameters.parse(code, explained=not self.own)]
 
     def values(self, typed: Mapping[str, Any]) -> dict[str, Any]:
         """Every parameter's value, given those that the reader typed."""
@@ -80,6 +96,10 @@ class Book:
             return cls(LIBRARY.parent / "topk_book", user_cache_path("topk-lib"))
         root = (root or LIBRARY.parent).resolve()
         return cls(root, root / "_build" / "cache")
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        return dict(yaml.safe_load((self.root / "_config.yml").read_bytes()))
 
     @cached_property
     def toc(self) -> str:
@@ -106,10 +126,21 @@ class Book:
         return {page.name: page for page in self.pages if page.is_notebook}
 
     def notebook(self, name: str) -> Page:
-        """The notebook of this name, which may be typed as ``book/NAME.ipynb``."""
-        name = name.removeprefix("book/").removesuffix(".ipynb")
-        parameters.require_known("notebook", [name], list(self.notebooks))
-        return self.notebooks[name]
+        """The chapter of this name, or the notebook in the file ``NAME.ipynb``."""
+        if not name.lower().endswith(".ipynb"):
+            otherwise = ", or give a file that ends in .ipynb"
+            return self.notebooks[checks.one_of("notebook", name, self.notebooks, otherwise)]
+        path = Path(name)
+        if not path.is_file():
+            hint = f"; for the book's chapter, write {path.stem}" * (path.stem in self.notebooks)
+            raise ValueError(f"there is no file {path}{hint}")
+        chapters = (page for page in self.notebooks.values() if page.path.samefile(path))
+        return next(chapters, Page(path.stem, path, own=True))
+
+    def chapter_with(self, labels: set[str]) -> Page | None:
+        """The chapter that holds the most of these labels, if it holds any."""
+        best = max(self.notebooks.values(), key=lambda page: len(page.labels & labels))
+        return best if best.labels & labels else None
 
     def values(self, file: Path | None) -> dict[str, dict[str, Any]]:
         """Each notebook's values, given a YAML file of the reader's.
@@ -132,3 +163,24 @@ class Book:
 
 def has_tag(cell: Mapping[str, Any], tag: str) -> bool:
     return tag in cell["metadata"].get("tags", [])
+
+
+def _own_notebook(path: Path) -> str:
+    """A reader's notebook, with any values that papermill left in it as its parameters."""
+    import nbformat
+
+    try:
+        notebook = nbformat.reads(path.read_text("utf-8-sig"), 4)
+        injected = [cell for cell in notebook.cells if has_tag(cell, "injected-parameters")]
+    except (ValueError, TypeError, AttributeError, KeyError, nbformat.ValidationError):
+        raise ValueError(f"{path} is not a Jupyter notebook, or it is damaged") from None
+    homes = [cell for cell in notebook.cells if has_tag(cell, "parameters")]
+    for cell in injected:
+        given = {p.name: p.default for p in parameters.parse(cell.source, explained=False)}
+        for home in homes:
+            home.source = parameters.rewrite(home.source, given)
+        declared = {p.name for h in homes for p in parameters.parse(h.source, explained=False)}
+        lines = map(ast.unparse, ast.parse(cell.source).body)  # any others stay, as ordinary code
+        cell.source = "\n".join(line for line in lines if line.split(" = ")[0] not in declared)
+        cell.metadata.tags.remove("injected-parameters")
+    return json.dumps(notebook)

@@ -1,4 +1,4 @@
-"""``topk build`` and ``topk run``: from notebooks to finished pages in the reader's folder."""
+"""``topk build``: from notebooks to finished pages in the reader's folder."""
 
 from __future__ import annotations
 
@@ -17,12 +17,13 @@ from filelock import FileLock
 from sphinx.util.console import strip_colors
 
 from topk_cli.runs import files
-from topk_cli.runs.execute import BuildError, Run, execute, execute_all
-from topk_cli.runs.sources import COMMAND, LIBRARY, Book, Page
+from topk_cli.runs.destination import Destination
+from topk_cli.runs.download import download
+from topk_cli.runs.execute import BuildError, Run, execute_all
+from topk_cli.runs.sources import COMMAND, LIBRARY, Book
 from topk_cli.site import ledger, staging, standalone
 from topk_lib import __version__
 
-MATHJAX = ("mathjax", "3.2.2")
 PDF = "book.pdf"
 
 
@@ -35,10 +36,10 @@ def build(
     repository: str | None = None,
 ) -> list[Run]:
     """Build the whole book into ``out``, running the notebooks whose results are not cached."""
-    values, destination = book.values(params), files.Destination(out, "build")
+    values, destination = book.values(params), Destination(out, "build")
     destination.require_free(f"{name}.html" for name in book.order)
     repository = _github(repository or _config(book)["repository"]["url"])
-    mathjax = files.npm_package(*MATHJAX, book.cache)
+    mathjax = files.mathjax(book.cache)
     runs = execute_all(book, values)
     with TemporaryDirectory() as scratch:
         source, site = Path(scratch, "source"), Path(scratch, "site")
@@ -54,24 +55,6 @@ def build(
             files.write(site / PDF, standalone.pdf(document))
         destination.receive(site)
     return runs
-
-
-def run(book: Book, page: Page, values: dict[str, Any], out: Path) -> Run:
-    """Run one notebook, and write it and a self-contained HTML page into ``out``."""
-    destination = files.Destination(out, f"run {page.name}")
-    notebook, document = f"{page.name}.ipynb", f"{page.name}.html"
-    destination.require_free([notebook, document])
-    mathjax = files.npm_package(*MATHJAX, book.cache)
-    done = execute(page, values, progress=True)
-    with TemporaryDirectory() as scratch:
-        source, site, results = (Path(scratch, name) for name in ("source", "site", "results"))
-        _stage_frame(book, source, None)
-        _stage_among_outlines(book, done, source)
-        _sphinx(source, site)
-        files.write(results / notebook, staging.download(done))
-        files.write(results / document, standalone.join(site, [page.name], page.title, mathjax))
-        destination.receive(results)
-    return done
 
 
 def _config(book: Book) -> Any:
@@ -113,20 +96,10 @@ def _stage_pages(book: Book, runs: list[Run], source: Path, repository: str, pdf
             buttons["The whole book as a PDF"] = PDF
         staging.stage(done, source, buttons)
         path = source / "_extra" / "notebooks" / f"{done.page.name}.ipynb"
-        files.write(path, staging.download(done, repository))
+        files.write(path, download(book, done, repository))
     checks = [check for done in runs for check in done.checks]
     files.write(source / f"{ledger.NAME}.md", ledger.markdown(book.pages, checks))
     files.write(source / "_extra" / "ledger.json", json.dumps(checks, indent=1))
-
-
-def _stage_among_outlines(book: Book, done: Run, source: Path) -> None:
-    """One page in full, and enough of the others that it keeps its numbers and references."""
-    staging.stage(done, source, {})
-    texts = {name: f"# {name}" for name in book.order}
-    for page in book.pages:
-        texts[page.name] = page.text if "{bibliography}" in page.prose else staging.outline(page)
-    for name in texts.keys() - {done.page.name}:
-        files.write(source / f"{name}.md", texts[name])
 
 
 def _sphinx_through_cache(source: Path, site: Path, cache: Path) -> None:

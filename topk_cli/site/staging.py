@@ -1,4 +1,4 @@
-"""Finished runs become the pages that Sphinx reads, and the notebooks that readers download."""
+"""Finished runs become the pages that Sphinx reads."""
 
 from __future__ import annotations
 
@@ -11,16 +11,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from topk_cli.lab import experiment
 from topk_cli.runs import files
+from topk_cli.runs.download import dumps
 from topk_cli.runs.execute import Run, record
-from topk_cli.runs.sources import Page, has_tag
-from topk_lib import __version__
+from topk_cli.runs.sources import has_tag
 from topk_lib.publish import claims
-from topk_lib.publish.page import plain
+from topk_lib.publish.page import plain, stamp_text
 
 GITHUB = "https://github.com/"
 
@@ -32,30 +31,8 @@ def stage(run: Run, folder: Path, buttons: dict[str, str]) -> None:
     title, _, opening = cells[0].source.partition("\n")
     links = " ".join(f'<a href="{address}">{text}</a>' for text, address in buttons.items())
     cells[0].source = f'{title}\n\n<p class="buttons">{links}</p>\n\n{opening}'
-    cells.append(new_markdown_cell(directive("div", "stamp", _stamp(run))))
-    files.write(folder / f"{run.page.name}.ipynb", _dumps(notebook, cells))
-
-
-def outline(page: Page) -> str:
-    """A page cut down to its title and labels: enough for another page to refer to it."""
-    blocks = (directive(kind, "", "...", label=label) for kind, label in page.blocks if label)
-    figures = (
-        directive("figure", "absent.png", "...", name=label)
-        for label in re.findall(r'\\"(fig-[a-z0-9-]+)\\"', page.text)
-    )
-    return "\n\n".join([f"# {page.title}", *blocks, *figures])
-
-
-def download(run: Run, repository: str = "") -> str:
-    """The executed notebook. Where the repository is known, it can install the library."""
-    notebook = run.notebook()
-    cells = [*notebook.cells, new_markdown_cell(f"*When this file was written:* {_stamp(run)}")]
-    if repository:
-        install = f"%pip install --quiet git+{repository}"
-        cells.insert(
-            1, new_code_cell(f"try:\n    import topk_lib\nexcept ImportError:\n    {install}")
-        )
-    return _dumps(notebook, cells)
+    cells.append(new_markdown_cell(directive("div", "stamp", stamp_text(run.values))))
+    files.write(folder / f"{run.page.name}.ipynb", dumps(notebook, cells))
 
 
 def launchers(name: str, repository: str) -> dict[str, str]:
@@ -80,12 +57,6 @@ def verdict_box(check: claims.Check, title: str, body: str = "") -> str:
     """A check, in a box of its verdict's colour."""
     heading, style = f"{check['verdict'].capitalize()}: {title}", f"verdict {check['verdict']}"
     return directive("admonition", heading, claims.describe(check) + body, **{"class": style})
-
-
-def _stamp(run: Run) -> str:
-    values = "; ".join(f"{name} = {value!r}" for name, value in run.values.items())
-    fence = "`" * (values.count("`") + 1)  # longer than any in a reader's text
-    return f"Computed by topk-lib {__version__} with {fence} {values} {fence}."
 
 
 def _fold_solutions(cells: list[Any]) -> Iterator[Any]:
@@ -135,10 +106,3 @@ def _lab_button(family: str, rules: list[str], values: dict[str, float]) -> str:
         return f"The lab cannot open this instance: {plain(error)}."
     text = f"Try this in the lab, at n = {values['n']:,}"
     return f'<p class="buttons"><a href="{address}">{text}</a></p>'
-
-
-def _dumps(notebook: Any, cells: list[Any]) -> str:
-    for number, cell in enumerate(cells):
-        cell.id = f"cell-{number:02d}"  # not random, so that the same run gives the same file
-    notebook.update(cells=cells, nbformat_minor=5)
-    return str(nbformat.writes(notebook))
