@@ -15,8 +15,8 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
@@ -25,13 +25,33 @@ jobs:
         run: .ci/run
       - name: Add the PDF and the Colab and Binder buttons
         run: .venv/bin/topk build --pdf --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: notebooks
           path: _build/html/notebooks
+
+  # The README's route without make, on the oldest and the newest Python that the pins cover.
+  # This job has not been run yet: the project has so far been tested on Linux alone.
+  quick:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+        python: ["3.11", "3.15"]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: ${{ matrix.python }}
+          cache: pip
+          cache-dependency-path: constraints.txt
+      - run: python -m pip install --constraint constraints.txt --editable ".[book,dask,dev]"
+      - run: python -m pytest -m "not slow"
 
   publish:
     if: github.ref == 'refs/heads/main' && github.event_name != 'pull_request'
@@ -46,10 +66,10 @@ jobs:
       name: github-pages
       url: ${{ steps.pages.outputs.page_url }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - name: Start an empty branch
         run: git switch --orphan notebooks
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: notebooks
       # Colab opens notebooks only from a repository. These copies can install the library.
@@ -61,4 +81,4 @@ jobs:
             commit --message "Publish the notebooks of $GITHUB_SHA"
           git push --force origin notebooks
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
