@@ -10,7 +10,7 @@ import numpy as np
 from scipy import special
 
 import topk_lib as tk
-from topk_lib.measure.laws import lean
+from topk_lib.measure.laws import advantage
 from topk_lib.rules.rule import Rule, Setting
 
 TRIALS = 25_000  # fixes r_min to about 5%
@@ -31,7 +31,7 @@ def domination_statistic(C, rule, r, rng):
     (p, q), n = C.rows(), C.n
     if rule in ("cubes", "blocks"):
         votes = r if rule == "cubes" else math.ceil(18 * math.log(8 * n))
-        bias = p - q if rule == "cubes" else lean(p[:, None], q[:, None], r // votes)
+        bias = p - q if rule == "cubes" else advantage(p[:, None], q[:, None], r // votes)
 
         def tallies(trials):
             u = 2.0 * rng.binomial(votes, (1 + bias) / 2, (trials, n)) - votes

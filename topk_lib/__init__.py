@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from topk_lib import rules
 from topk_lib.measure.complexity import (
     best_possible,
     competitive_ratio,
@@ -11,13 +12,14 @@ from topk_lib.measure.complexity import (
     success_probability,
     tailored_complexity,
 )
-from topk_lib.measure.estimate import Bracket, Estimate
+from topk_lib.measure.estimate import Bracket, Estimate, geometric_mean
 from topk_lib.measure.scaling import growth_exponent, worst_planted
 from topk_lib.model import bounds, families
 from topk_lib.model.information import information
 from topk_lib.model.instances import Domination, HiddenSet, TopK
 from topk_lib.rules.domination import decide
 from topk_lib.rules.kemeny import kemeny_search
+from topk_lib.rules.rule import additive
 from topk_lib.rules.top_k import top_k
 
 if TYPE_CHECKING:
@@ -32,17 +34,20 @@ __all__ = [
     "Estimate",
     "HiddenSet",
     "TopK",
+    "additive",
     "best_possible",
     "bounds",
     "competitive_ratio",
     "decide",
     "draw_comparisons",
     "families",
+    "geometric_mean",
     "growth_exponent",
     "information",
     "kemeny_search",
     "plot",
     "rank",
+    "rules",
     "sample_complexity",
     "success_probability",
     "sweep",

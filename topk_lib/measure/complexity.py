@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from functools import partial
 from typing import overload
 
@@ -11,45 +12,54 @@ from numpy.random import Generator
 
 from topk_lib import checks
 from topk_lib.checks import Array, Seed
-from topk_lib.measure import exact, oracles
+from topk_lib.measure import oracles, progress
 from topk_lib.measure.curve import Curve, NotExact
+from topk_lib.measure.domination import domination_curve
 from topk_lib.measure.estimate import Z95, Bracket, Estimate
 from topk_lib.measure.floor import bayes_curve
-from topk_lib.measure.sampling import simulate
-from topk_lib.measure.search import MAX_TRIALS, find_r_min
+from topk_lib.measure.noisy_search import MAX_TRIALS
+from topk_lib.measure.search import find_r_min
 from topk_lib.measure.tournaments import draw_wins, tailored_curve, top_k_curve
 from topk_lib.model.information import information
 from topk_lib.model.instances import Domination, HiddenSet, Instance, TopK
-from topk_lib.rules.rule import Setting, Statistic, find_rule
+from topk_lib.rules import find_rule
+from topk_lib.rules.rule import RuleLike
 from topk_lib.rules.top_k import find_top_k_rule
 
-EXACT_LAWS = {"count": exact.count_success, "max": exact.max_success}
+ORACLE_BITS = 0.33  # r I at the oracle's r_min, for small gaps: where a search starts
 RIVALS = ("count", "adaptive", "majority")  # tried for the upper end of a Top-K bracket
 
 
 def success_probability(
     instance: Instance,
-    rule: str | Statistic,
+    rule: RuleLike,
     r: int,
     seed: Seed = 0,
     *,
     trials: int = 25_000,
     target: float = 0.75,
+    simulate: bool = False,
 ) -> Estimate:
     """The probability that ``rule`` is right with ``r`` samples.
 
-    It is exact where the law is known, and otherwise simulated in ``trials`` trials. Only
-    ``combined`` and ``blocks`` use ``target``, to set their thresholds.
+    It comes from the law where there is one, and is otherwise simulated in ``trials`` trials.
+    With ``simulate``, the rule's own code is always run on drawn totals, which tests the law.
+    Only ``combined`` and ``blocks`` use ``target``, to set their thresholds.
 
     >>> print(success_probability(Domination([0.7], [0.4]), "count", r=1))
     0.65 (exact)
     """
-    curve = success_curve(instance, rule, checks.error_rate(target))
+    curve = success_curve(instance, rule, checks.error_rate(target), simulate=simulate)
     r = checks.whole("r", r, 1, checks.MAX_R)
     trials = checks.whole("trials", trials, 32, MAX_TRIALS)
-    try:
-        return Estimate.exactly(curve.exact(r))
-    except NotExact:
+    if not simulate:
+        with suppress(NotExact):
+            return Estimate.exactly(curve.exact(r))
+        with suppress(NotExact):
+            found = curve.computed(r)
+            if found.high - found.low < Z95 / math.sqrt(trials):  # no wider than a simulation's
+                return found
+    with progress.shown("success"):
         _, mean, variance = curve.batch(r, trials, np.random.default_rng(seed))
     error = Z95 * math.sqrt(variance)
     return Estimate(mean, max(mean - error, 0.0), min(mean + error, 1.0), exact=False)
@@ -57,7 +67,7 @@ def success_probability(
 
 def sample_complexity(
     instance: Instance,
-    rule: str | Statistic,
+    rule: RuleLike,
     target: float = 0.75,
     seed: Seed = 0,
     *,
@@ -65,8 +75,9 @@ def sample_complexity(
 ) -> Estimate:
     """r_min: the least r from which on ``rule`` succeeds with probability ``target`` or more.
 
-    A simulated value has an interval within ``precision`` of it on either side, unless the success
-    at some whole r is too close to the target to tell. The value is infinite if the instance
+    It is exact or computed where the rule has a law. A simulated value has an interval within
+    ``precision`` of it, unless the success at some whole r is too close to the target to tell.
+    The value is infinite if the instance
     holds no information. A rule that still falls short at the largest r raises a ValueError.
 
     >>> C = Domination([0.55, 0.5], [0.45, 0.5], repeats=[2, 14])
@@ -80,7 +91,7 @@ def sample_complexity(
 @overload
 def competitive_ratio(
     instance: TopK,
-    rule: str | Statistic,
+    rule: RuleLike,
     target: float = ...,
     seed: Seed = ...,
     *,
@@ -89,7 +100,7 @@ def competitive_ratio(
 @overload
 def competitive_ratio(
     instance: Domination | HiddenSet,
-    rule: str | Statistic,
+    rule: RuleLike,
     target: float = ...,
     seed: Seed = ...,
     *,
@@ -97,7 +108,7 @@ def competitive_ratio(
 ) -> Estimate: ...
 def competitive_ratio(
     instance: Instance,
-    rule: str | Statistic,
+    rule: RuleLike,
     target: float = 0.75,
     seed: Seed = 0,
     *,
@@ -133,7 +144,7 @@ def best_possible(
     seed: Seed = 0,
     *,
     precision: float = 0.05,
-    known: tuple[str | Statistic, Estimate] | None = None,
+    known: tuple[RuleLike, Estimate] | None = None,
 ) -> Bracket:
     """A bracket on the least r_min of any Top-K rule.
 
@@ -181,11 +192,14 @@ def _r_min(
     bits = information(instance)
     if not bits and not (isinstance(instance, HiddenSet) and instance.shift.any()):
         return Estimate.exactly(math.inf)
-    start = 0.33 / max(bits, 1e-300) if math.isnan(curve.start) else curve.start
-    return find_r_min(curve, start, target, precision, rng)
+    start = ORACLE_BITS / max(bits, 1e-300) if math.isnan(curve.start) else curve.start
+    with progress.shown("r_min"):
+        return find_r_min(curve, start, target, precision, rng)
 
 
-def success_curve(instance: Instance, rule: str | Statistic, alpha: float) -> Curve:
+def success_curve(
+    instance: Instance, rule: RuleLike, alpha: float, *, simulate: bool = False
+) -> Curve:
     """The curve of any rule on any kind of instance."""
     if isinstance(instance, HiddenSet):
         if rule != "bayes":
@@ -198,15 +212,8 @@ def success_curve(instance: Instance, rule: str | Statistic, alpha: float) -> Cu
     if not isinstance(instance, Domination):
         raise ValueError(f"expected a Domination or TopK instance, not {type(instance).__name__}")
     if rule == "oracle":
-        return oracles.oracle_curve(instance)
-    method = find_rule(rule, ["oracle"])
-
-    def sample(r: int, trials: int, rng: Generator) -> Array:
-        return simulate(instance, method, Setting(r, instance.n, alpha), trials, rng)
-
-    if isinstance(rule, str) and rule in EXACT_LAWS:
-        return Curve(sample, partial(EXACT_LAWS[rule], instance))
-    return Curve(sample, step=method.blocks(Setting(1, instance.n, alpha)) or 1)
+        return oracles.oracle_curve(instance, alpha)
+    return domination_curve(instance, find_rule(rule, ["oracle"]), alpha, simulate=simulate)
 
 
 def draw_comparisons(instance: TopK, r: int, seed: Seed = 0) -> Array:

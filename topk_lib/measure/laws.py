@@ -26,7 +26,7 @@ def moments(p: Array, q: Array, samples: Array | float) -> tuple[Array, Array]:
     return (samples * (p - q)).sum(axis=-1), variance.sum(axis=-1)
 
 
-def reach(variance: Array, odds: float = 50) -> Array:
+def stray(variance: Array, odds: float = 50) -> Array:
     """How far such a sum strays on one side, but for a chance of exp(-odds), by Bernstein."""
     return np.asarray(odds / 3 + np.sqrt(odds**2 / 9 + 2 * odds * variance))
 
@@ -38,9 +38,9 @@ def law(p: Array, q: Array, samples: Array | float, levels: Array) -> tuple[Arra
     """
     mean, variance = moments(p, q, samples)
     offset = mean[:, None] - levels
-    near = abs(offset) < reach(variance)[:, None]
+    near = abs(offset) < stray(variance)[:, None]
     mass, sign = np.zeros(offset.shape), np.sign(offset)
-    periods = 2 ** np.ceil(np.log2(2 * reach(variance)))
+    periods = 2 ** np.ceil(np.log2(2 * stray(variance)))
     samples = np.broadcast_to(samples, p.shape)
     for period in np.unique(periods[near.any(axis=1)]):
         rows = np.flatnonzero(periods == period)
@@ -54,7 +54,7 @@ def law(p: Array, q: Array, samples: Array | float, levels: Array) -> tuple[Arra
     return np.maximum(mass, 0), np.clip(sign, -1, 1)
 
 
-def lean(p: Array, q: Array, samples: Array | float) -> Array:
+def advantage(p: Array, q: Array, samples: Array | float) -> Array:
     """How much likelier each sum is to be positive than negative."""
     return law(p, q, samples, np.zeros(1))[1][:, 0]
 

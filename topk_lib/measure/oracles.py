@@ -10,22 +10,25 @@ from numpy.random import Generator
 
 from topk_lib import checks
 from topk_lib.checks import Array, Indices
+from topk_lib.measure import computed, exact
 from topk_lib.measure.curve import Curve, NotExact
-from topk_lib.measure.exact import oracle_success
 from topk_lib.measure.sampling import Source, binomials, in_slabs, simulate_source
 from topk_lib.model.information import DECISIVE, coordinate_information, weights
 from topk_lib.model.instances import Domination, TopK
-from topk_lib.rules.paper import Count
-from topk_lib.rules.rule import Setting
 
 MAX_BAYES_ITEMS = 7  # the Top-K oracle weighs all n! labellings
 MAX_BAYES_TERMS = 3 * 10**7  # outcomes times labellings; beyond this it is simulated
 
 
-def oracle_curve(instance: Domination) -> Curve:
+def oracle_curve(instance: Domination, alpha: float) -> Curve:
     """The likelihood-ratio test, which no rule can beat."""
     sample = partial(_likelihood_test, instance.grouped, 0.5)
-    return Curve(sample, partial(oracle_success, instance), rising=True)
+    return Curve(
+        sample,
+        partial(exact.oracle_success, instance),
+        partial(computed.oracle_success, instance, alpha=alpha),
+        rising=True,
+    )
 
 
 def told_curve(instance: TopK) -> Curve:
@@ -50,7 +53,7 @@ def _likelihood_test(C: Domination, duel: float, r: int, trials: int, rng: Gener
         return ratio, ratio
 
     source = Source(samples * coordinate_information(p, q), draw)
-    return simulate_source(source, Count(), Setting(r, len(p), 0), trials, rng)
+    return simulate_source(source, trials, rng)
 
 
 def labelling_curve(instance: TopK) -> Curve:
@@ -73,7 +76,7 @@ def labelling_curve(instance: TopK) -> Curve:
         total = by_set.sum(axis=1)
         return by_set.max(axis=1) / total, top[:, 0] + np.log(total / len(ranks))
 
-    def exact(r: int) -> float:
+    def enumerated(r: int) -> float:
         outcomes = (r + 1) ** len(i)
         if outcomes * len(ranks) > MAX_BAYES_TERMS:
             raise NotExact
@@ -91,4 +94,4 @@ def labelling_curve(instance: TopK) -> Curve:
             lambda t: likeliest(binomials(r, chances, t, rng), r)[0], trials, len(ranks)
         )
 
-    return Curve(sample, exact, rising=True)
+    return Curve(sample, enumerated, rising=True)

@@ -16,7 +16,7 @@ from topk_lib import checks
 from topk_lib.checks import Array, Mask, Seed
 from topk_lib.measure.complexity import draw_comparisons
 from topk_lib.measure.estimate import Estimate
-from topk_lib.measure.laws import lean
+from topk_lib.measure.laws import advantage
 from topk_lib.measure.sampling import in_slabs
 from topk_lib.measure.tournaments import draw_wins
 from topk_lib.model import bounds
@@ -111,7 +111,7 @@ def duel_bias(h: float, size: int) -> float:
 
 def _gap_error(n: int, eps: float, blocks: int, size: int) -> Callable[[int], float]:
     """Bound a comparison's error by P(a tally fires wrongly) + P(none fires, and the sum errs)."""
-    between = lean(np.array([[0.5 + eps]]), np.array([[0.5 - eps]]), size)[0]
+    between = advantage(np.array([[0.5 + eps]]), np.array([[0.5 - eps]]), size)[0]
     biases = np.array([duel_bias(0.5 + eps, size), between, 0])
     tally = np.arange(-blocks, blocks + 1, 2)
     mass = stats.binom.pmf(np.arange(blocks + 1), blocks, (1 + biases[:, None]) / 2)

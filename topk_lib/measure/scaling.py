@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,10 @@ from numpy.typing import ArrayLike
 
 from topk_lib import checks
 from topk_lib.measure.complexity import sample_complexity, success_probability
-from topk_lib.measure.estimate import Estimate
-from topk_lib.measure.search import trials_for
+from topk_lib.measure.estimate import Estimate, product
+from topk_lib.measure.noisy_search import trials_for
 from topk_lib.model import families
-from topk_lib.rules.rule import Statistic
+from topk_lib.rules.rule import RuleLike
 
 
 class WorstCase(NamedTuple):
@@ -42,15 +43,15 @@ def growth_exponent(sizes: ArrayLike, estimates: Sequence[Estimate]) -> Estimate
     )
     if not ((ends > 0) & np.isfinite(ends)).all():
         raise ValueError("a slope on log axes needs positive, finite sizes and estimates")
-    x, low, value, high = np.log(ends).T
-    weight = (x - x.mean()) / ((x - x.mean()) ** 2).sum()
-    slope, error = float(weight @ value), math.hypot(*(weight * (high - low) / 2))
-    return Estimate(slope, slope - error, slope + error, all(e.exact for e in estimates))
+    x = np.log(sizes) - np.log(sizes).mean()
+    growth = product(estimates, x / (x @ x))
+    value, low, high = np.log([growth.value, growth.low, growth.high]).tolist()
+    return replace(growth, value=value, low=low, high=high)
 
 
 def worst_planted(
     n: int,
-    rule: str | Statistic,
+    rule: RuleLike,
     target: float = 0.75,
     seed: checks.Seed = 0,
     *,

@@ -18,15 +18,17 @@ from topk_lib import checks
 from topk_lib.measure.complexity import sample_complexity, success_curve
 from topk_lib.measure.curve import OutOfReach
 from topk_lib.measure.estimate import Estimate
+from topk_lib.measure.progress import shown
 from topk_lib.model.instances import Domination, Instance
-from topk_lib.rules.rule import Statistic, find_rule
+from topk_lib.rules import find_rule
+from topk_lib.rules.rule import RuleLike
 
 UNKNOWN = Estimate(math.nan, math.nan, math.nan, exact=False)
 
 
 def sweep(
     instances: Mapping[str, Callable[[int], Instance] | Instance],
-    rules: Iterable[str | Statistic] | Mapping[str, str | Statistic],
+    rules: Iterable[RuleLike] | Mapping[str, RuleLike],
     ns: Iterable[int] = (),
     target: float = 0.75,
     seed: int = 0,
@@ -39,7 +41,7 @@ def sweep(
 
     ``instances`` maps a label to an instance, or to a function that makes one for each of ``ns``.
     ``rules`` is a list, or a mapping from labels. The columns are ``instance``, ``n``, ``rule``,
-    ``r_min``, ``r_min_low``, ``r_min_high``, ``exact``, ``ratio``, ``ratio_low`` and
+    ``r_min``, ``r_min_low``, ``r_min_high``, ``exact``, ``kind``, ``ratio``, ``ratio_low`` and
     ``ratio_high``. The ratio is NaN except in Domination, and r_min is NaN past the limit on r.
 
     The work runs on the local cores, or on ``executor``: a Dask ``Client``, or anything else with
@@ -51,7 +53,7 @@ def sweep(
     [91, 1456]
     """
     named, cases = _name_rules(rules), _make_cases(instances, list(ns))
-    jobs: dict[tuple[str, int, str | None], tuple[Instance, str | Statistic]] = {}
+    jobs: dict[tuple[str, int, str | None], tuple[Instance, RuleLike]] = {}
     for case, instance in cases.items():
         jobs |= {(*case, name): (instance, rule) for name, rule in named.items()}
         if isinstance(instance, Domination):
@@ -65,8 +67,8 @@ def sweep(
             stream = [seed, zlib.crc32(repr(key).encode())]
             futures[key] = pool.submit(_measure, *job, target, stream, precision)
             stack.callback(futures[key].cancel)
-        shown = tqdm(futures.items(), desc="r_min", disable=not progress, leave=False)
-        found = {key: future.result() for key, future in shown}
+        bar = tqdm(futures.items(), desc="r_min", disable=not progress, leave=False)
+        found = {key: future.result() for key, future in bar}
     return pd.DataFrame(
         _row(label, n, name, found[label, n, name], found.get((label, n, None), UNKNOWN))
         for label, n in cases
@@ -75,8 +77,8 @@ def sweep(
 
 
 def _name_rules(
-    rules: Iterable[str | Statistic] | Mapping[str, str | Statistic],
-) -> dict[str, str | Statistic]:
+    rules: Iterable[RuleLike] | Mapping[str, RuleLike],
+) -> dict[str, RuleLike]:
     if isinstance(rules, Mapping):
         return dict(rules)
     listed = [rules] if isinstance(rules, str) else list(rules)
@@ -103,11 +105,12 @@ def _make_cases(
 
 
 def _measure(
-    instance: Instance, rule: str | Statistic, target: float, stream: list[int], precision: float
+    instance: Instance, rule: RuleLike, target: float, stream: list[int], precision: float
 ) -> Estimate:
     try:
         rng = np.random.default_rng(stream)
-        return sample_complexity(instance, rule, target, rng, precision=precision)
+        with shown(None):
+            return sample_complexity(instance, rule, target, rng, precision=precision)
     except OutOfReach:
         return Estimate(math.nan, checks.MAX_R, math.inf, exact=False)
 
@@ -124,6 +127,7 @@ def _row(label: str, n: int, rule: str, needed: Estimate, best: Estimate) -> dic
         "r_min_low": needed.low,
         "r_min_high": needed.high,
         "exact": needed.exact,
+        "kind": needed.kind,
         "ratio": ratio.value,
         "ratio_low": ratio.low,
         "ratio_high": ratio.high,

@@ -8,15 +8,16 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
+from topk_lib import rules
 from topk_lib.checks import Array
 from topk_lib.draws import binomial
 from topk_lib.measure.curve import Curve
-from topk_lib.measure.laws import law, moments, reach
+from topk_lib.measure.laws import law, moments, stray
 from topk_lib.measure.sampling import binomials, in_slabs
+from topk_lib.model.bounds import block_count
 from topk_lib.model.families import embed
 from topk_lib.model.information import weights
 from topk_lib.model.instances import Domination, TopK
-from topk_lib.rules.paper import Count
 from topk_lib.rules.rule import OwnRule, Rule, is_positive
 from topk_lib.rules.selection import largest
 from topk_lib.rules.top_k import choose, fill, pair_setting
@@ -35,19 +36,19 @@ def draw_wins(P: Array, r: int, trials: int, rng: Generator, blocks: int | None 
     return fill(upper.astype(np.min_scalar_type(size)), len(P), size)
 
 
-def top_k_curve(instance: TopK, rule: Rule, alpha: float) -> Curve:
+def top_k_curve(instance: TopK, rule: Rule | OwnRule, alpha: float) -> Curve:
     """How often the rule returns exactly the top k."""
     P, n, k = instance.P, instance.n, instance.k
-    blocks = rule.blocks(pair_setting(rule, 1, n, alpha))
-    if isinstance(rule, Count):
+    blocks = block_count(n, alpha / n**2) if rule is rules.blocks else None
+    if rule is rules.count:
         lead = (P[k - 1] - P[k]).sum()
         start = (P[k] * (1 - P[k])).sum() / lead**2 if lead > 0 else math.nan
         return Curve(partial(_counting_race, instance), start=start)
 
     def play(r: int, rng: Generator, trials: int) -> Array:
-        wins = draw_wins(P, r, trials, rng, blocks)
+        wins = draw_wins(P, r, trials, rng)
         ranks = np.tile(np.arange(n), (trials, 1))
-        if isinstance(rule, OwnRule):  # the built-in rules treat all labels alike
+        if rule not in rules.RULES.values():  # the built-in rules treat all labels alike
             ranks = rng.permuted(ranks, axis=1)
             wins = wins[np.arange(trials)[:, None, None], ranks[:, :, None], ranks[:, None]]
         chosen, _ = choose(wins, k, rule, pair_setting(rule, r, n, alpha), rng)
@@ -64,8 +65,8 @@ def _counting_race(instance: TopK, r: int, trials: int, rng: Generator) -> Array
     P, n, k = instance.P, instance.n, instance.k
     against = np.where(np.eye(n, dtype=bool), 0, P)
     mean, variance = moments(against, np.zeros(1), r)
-    stray = reach(variance, math.log(2 * n / NEGLIGIBLE))
-    low, high = mean - stray, mean + stray
+    width = stray(variance, math.log(2 * n / NEGLIGIBLE))
+    low, high = mean - width, mean + width
     racing = np.append(low[:k] <= high[k:].max(), high[k:] >= low[:k].min())
     places = int(racing[:k].sum())
     if not places:
@@ -84,8 +85,8 @@ def _counting_race(instance: TopK, r: int, trials: int, rng: Generator) -> Array
 def _distribution(chances: Array, r: int) -> tuple[Array, Array]:
     """The distribution function of an item's wins against some opponents, and its levels."""
     mean, variance = moments(chances, np.zeros(1), r)
-    stray = reach(variance, 30)
-    levels = np.unique(np.linspace(mean - stray, mean + stray, LEVELS).round())
+    width = stray(variance, 30)
+    levels = np.unique(np.linspace(mean - width, mean + width, LEVELS).round())
     mass, sign = law(chances[None], np.zeros((1, len(chances))), r, levels)
     return np.maximum.accumulate((1 - sign[0] + mass[0]) / 2), levels
 

@@ -34,10 +34,10 @@ def coordinate_information(p: Array, q: Array) -> Array:
     against = q * (1 - p)
     differ = p * (1 - q) + against
     with np.errstate(divide="ignore", invalid="ignore"):
-        lean, wrong = (p - q) / differ, against / differ
-        small = lean * np.arctanh(lean) + np.log1p(-(lean**2)) / 2
+        bias, wrong = (p - q) / differ, against / differ
+        small = bias * np.arctanh(bias) + np.log1p(-(bias**2)) / 2
         large = np.log(2) + wrong * np.log(wrong) + (1 - wrong) * np.log1p(-wrong)
-    nats = np.select([p == q, against == 0, lean < 0.5], [0, np.log(2), small], large)
+    nats = np.select([p == q, against == 0, bias < 0.5], [0, np.log(2), small], large)
     return np.asarray(differ * nats / np.log(2))
 
 

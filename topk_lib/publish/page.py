@@ -16,7 +16,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from topk_lib import __version__
-from topk_lib.measure.estimate import Estimate, _digits
+from topk_lib.measure.estimate import Estimate, digits
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,9 +59,9 @@ def number(value: Estimate | float) -> str:
     ('12,346', '0.5123 (0.49 to 0.53)')
     """
     if isinstance(value, Estimate):
-        interval = "" if value.exact else f" ({number(value.low)} to {number(value.high)})"
-        return number(value.value) + interval
-    return _digits(value)
+        interval = f" ({number(value.low)} to {number(value.high)})"
+        return number(value.value) + interval * (value.kind == "simulated")
+    return digits(value)
 
 
 def table(columns: Mapping[str, Iterable[object]], *, markdown: bool = False) -> None:

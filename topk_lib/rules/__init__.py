@@ -1,5 +1,41 @@
 """Counts go in, and a decision comes out. No rule ever sees an instance."""
 
-from topk_lib.rules import adaptive, paper
+from __future__ import annotations
 
-__all__ = ["adaptive", "paper"]  # importing them registers their rules
+from collections.abc import Sequence
+
+from topk_lib import checks
+from topk_lib.rules.paper import blocks, combined, count, cubes, max
+from topk_lib.rules.rule import OwnRule, Rule, RuleLike, name_of
+from topk_lib.rules.standardised import SADDLE, adaptive, root_deviance, sinh, untied, z_score
+
+__all__ = [
+    "RULES",
+    "SADDLE",
+    "Rule",
+    "adaptive",
+    "blocks",
+    "combined",
+    "count",
+    "cubes",
+    "find_rule",
+    "max",
+    "root_deviance",
+    "sinh",
+    "untied",
+    "z_score",
+]
+
+RULES = {rule.name: rule for rule in (count, max, combined, cubes, blocks, untied, sinh, adaptive)}
+
+
+def find_rule(rule: RuleLike, others: Sequence[str] = ()) -> Rule | OwnRule:
+    """The Domination rule of that name or function. An error also offers the ``others``."""
+    if isinstance(rule, Rule):
+        return rule
+    if callable(rule):
+        return OwnRule(name_of(rule), rule)
+    if not (isinstance(rule, str) and rule in RULES):
+        choices = [name for name in (*RULES, *others) if name != rule]
+        checks.one_of("rule", rule, choices, ", or pass f(x, y, r)")
+    return RULES[rule]

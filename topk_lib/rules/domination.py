@@ -7,15 +7,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from topk_lib import checks
 from topk_lib.checks import Array
-from topk_lib.rules.paper import split
-from topk_lib.rules.rule import Setting, Statistic, find_rule, is_positive
+from topk_lib.model.bounds import block_count
+from topk_lib.rules import blocks, find_rule
+from topk_lib.rules.rule import RuleLike, Setting, is_positive
 
 
 def decide(
     x: ArrayLike,
     y: ArrayLike,
     r: int,
-    rule: str | Statistic = "adaptive",
+    rule: RuleLike = "adaptive",
     seed: checks.Seed = 0,
     *,
     target: float = 0.75,
@@ -34,13 +35,23 @@ def decide(
     if x.shape != y.shape or not x.shape[-1]:
         raise ValueError(f"x and y must share a shape (..., n), n > 0, not {x.shape} and {y.shape}")
     setting = Setting(r, x.shape[-1], checks.error_rate(target))
-    blocks = method.blocks(setting)
-    pairs = np.stack([x, y]).reshape(2, -1, setting.n)
-    bits = np.empty(pairs.shape[1], np.int64)
-    for part in checks.slabs(len(bits), setting.n):
-        rows = split(pairs[:, part], r, blocks, rng) if blocks else pairs[:, part]
-        bits[part] = ~is_positive(method.statistic(rows[0], rows[1], setting, rng), rng)
-    return bits.reshape(x.shape[:-1])[()]
+    if method is blocks:
+        require_full_blocks(setting)
+    shape, x, y = x.shape[:-1], x.reshape(-1, setting.n), y.reshape(-1, setting.n)
+    bits = np.empty(len(x), np.int64)
+    for part in checks.slabs(len(x), setting.n):
+        bits[part] = ~is_positive(method.statistic(x[part], y[part], setting, rng), rng)
+    return bits.reshape(shape)[()]
+
+
+def require_full_blocks(setting: Setting) -> None:
+    """Refuse data on which ``blocks`` would have empty blocks, and so could only toss a coin."""
+    least = block_count(setting.n, setting.alpha)
+    if setting.r < least:
+        raise ValueError(
+            f"blocks needs r of at least {least} here, one sample for each of its blocks, "
+            f"but r = {setting.r}. Use adaptive"
+        )
 
 
 def _totals(name: str, values: ArrayLike, r: int) -> Array:

@@ -1,143 +1,105 @@
-"""What a Domination rule is made of: a score for each coordinate, a summary, and a last step."""
+"""What a Domination rule is: a score for each coordinate, and a way to put the scores together."""
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from topk_lib.checks import Array, Mask
 
-Statistic = Callable[..., Any]  # a reader's rule: f(x, y, r), with an optional rng keyword
-Duel = tuple[Array, Array]  # the wins and losses of one item against the other
+Function = Callable[..., Any]  # of the totals x and y and their number of samples r
+Threshold = Callable[[int, int, float], float]  # of r, n and alpha
+
+ROUNDING = 1e-14  # a sum this small beside its terms is a tie, whatever order they were added in
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     """What a rule knows besides the totals."""
 
     r: int  # samples behind each total
     n: int  # coordinates
     alpha: float  # the failure probability that the rule may allow itself
-    games: tuple[Array, Array] | None = None  # in place of r: the samples behind each x and each y
 
 
-class Summary(NamedTuple):
-    """All that a rule keeps of a set of coordinates."""
-
-    odd: Array  # (..., features): sums that change sign when the rows are swapped
-    even: Array  # (..., features): sums that do not
-    height: Array  # the largest absolute score
-    net: Array  # how many more of the scores of that height are positive than negative
-    ties: Array  # how many scores have that height
-
-    def peak(self, rng: Generator) -> Array:
-        """The score of largest absolute value, chosen uniformly among ties."""
-        up = rng.uniform(-1, 1, self.net.shape) * self.ties < self.net
-        return np.where(up, self.height, -self.height)
-
-
+@dataclass(frozen=True, eq=False)
 class Rule:
-    """A Domination rule. A subclass with a ``name`` is a built-in rule, usable everywhere.
+    """Add up one ``score`` a coordinate, unless the largest reaches the ``threshold``."""
 
-    Swapping the rows must negate the odd sums and keep the even ones. The simulator relies on that.
-    """
+    name: str
+    score: Function
+    threshold: Threshold | None = None
 
-    built_in: ClassVar[dict[str, Rule]] = {}
-    name = ""
-    peaked = False  # whether the last step reads the largest score
-    duel_height = 1.0  # what the head-to-head score is scaled by when heights are compared
-    uneven = False  # whether the totals may rest on different numbers of samples
+    def statistic(self, x: Array, y: Array, setting: Setting, rng: Generator) -> Array:
+        """Positive if X seems the better row. The coordinates are on the last axis."""
+        scores = self.scores(x, y, setting, rng)
+        if self.threshold is None:
+            return total(scores)
+        largest = largest_score(scores, rng)
+        fires = abs(largest) >= self.threshold(*setting)
+        return np.where(fires, largest, total(scores))
 
-    def __init_subclass__(cls) -> None:
-        if "name" in vars(cls):
-            Rule.built_in[cls.name] = cls()
-
-    def votes(self, setting: Setting) -> int | None:
-        """If the score adds up the signs of equal blocks of samples: how many blocks."""
-        return None
-
-    def blocks(self, setting: Setting) -> int | None:
-        """If the rule wants each total split into blocks, along a last axis: how many."""
-        return None
-
-    def score(self, x: Array, y: Array, setting: Setting, rng: Generator) -> Array:
+    def scores(self, x: Array, y: Array, setting: Setting, rng: Generator | None) -> Array:
         """The evidence of each coordinate that X is the better row."""
-        return x - y
-
-    def duel_score(self, wins: Array, losses: Array, setting: Setting, rng: Generator) -> Array:
-        """The evidence of the head-to-head record, on the scale of ``score``."""
-        return wins - losses
-
-    def sums(self, score: Array, setting: Setting) -> tuple[Array, Array]:
-        """The odd and even sums over the last axis, which becomes an axis of features."""
-        total = score.sum(axis=-1, keepdims=True)
-        return total, total[..., :0]
-
-    def finish(self, summary: Summary, setting: Setting, rng: Generator) -> Array:
-        """The statistic: positive if X seems the better row."""
-        return summary.odd[..., 0]
-
-    def summarise(self, score: Array, setting: Setting, tall: Array | None = None) -> Summary:
-        """Reduce the last axis. Heights are read from ``tall`` where that differs from score."""
-        odd, even = self.sums(score, setting)
-        if not self.peaked:
-            nothing = np.zeros(score.shape[:-1])
-            return Summary(odd, even, nothing, nothing, nothing)
-        tall = score if tall is None else tall
-        height = abs(tall).max(axis=-1, keepdims=True, initial=0)
-        ups, downs = (tall == height).sum(axis=-1), (tall == -height).sum(axis=-1)
-        return Summary(odd, even, height[..., 0], ups - downs, ups + downs)
-
-    def statistic(
-        self, x: Array, y: Array, setting: Setting, rng: Generator, duel: Duel | None = None
-    ) -> Array:
-        """The whole rule, on a batch of totals and, between two items, their own record."""
-        score = tall = self.score(x, y, setting, rng)
-        if duel is not None:
-            last = self.duel_score(*duel, setting, rng)
-            score, tall = _append(score, last), _append(score, last * self.duel_height)
-        return self.finish(self.summarise(score, setting, tall), setting, rng)
+        scores = call(self.score, x, y, setting, rng)
+        advice = "one signed number for each coordinate, and leave the adding up to the rule"
+        return _checked(scores, x.shape, f"the score of {self.name}", advice, setting)
 
 
-class OwnRule(Rule):
-    """A reader's function. Between two items, the head-to-head record is its last coordinate."""
+@dataclass(frozen=True, eq=False)
+class OwnRule:
+    """A reader's ``function``, which makes the whole statistic from the two rows."""
 
-    def __init__(self, function: Statistic) -> None:
-        self.function = function
-        self.name = getattr(function, "__name__", type(function).__name__)
-        self.random = "rng" in inspect.signature(function).parameters
+    name: str
+    function: Function
 
-    def statistic(
-        self, x: Array, y: Array, setting: Setting, rng: Generator, duel: Duel | None = None
-    ) -> Array:
-        if duel is not None:
-            x, y = _append(x, duel[0]), _append(y, duel[1])
-        extra = {"rng": rng} if self.random else {}
-        answer = np.asarray(self.function(x, y, setting.r, **extra))
-        if answer.shape != x.shape[:-1] or answer.dtype.kind not in "iuf":
-            raise ValueError(
-                f"the rule {self.name} must return one signed number for each trial, shaped "
-                f"{x.shape[:-1]}, but gave {answer.dtype} shaped {answer.shape}: "
-                "reduce over the coordinates with axis=-1"
-            )
-        if np.isnan(answer).any():
-            raise ValueError(f"the rule {self.name} returned NaN at r = {setting.r:,}")
-        return answer.astype(float)
+    def statistic(self, x: Array, y: Array, setting: Setting, rng: Generator) -> Array:
+        """Positive if X seems the better row."""
+        answer = call(self.function, x, y, setting, rng)
+        advice = "one signed number for each trial: reduce over the coordinates with axis=-1"
+        return _checked(answer, x.shape[:-1], f"the rule {self.name}", advice, setting)
 
 
-def find_rule(rule: str | Statistic, others: Sequence[str] = ()) -> Rule:
-    """The rule of that name or function. An error also offers the caller's ``others``."""
-    if callable(rule):
-        return OwnRule(rule)
-    if isinstance(rule, str) and rule in Rule.built_in:
-        return Rule.built_in[rule]
-    choices = ", ".join(sorted({*Rule.built_in, *others}))
-    raise ValueError(f"unknown rule {rule!r} here: choose from {choices}, or pass f(x, y, r)")
+RuleLike = str | Rule | Function  # what a caller may give as a rule
+
+
+def additive(score: Function) -> Rule:
+    """The rule that adds up ``score(x, y, r)`` over the coordinates, and follows the sign.
+
+    The score gets arrays of totals, and treats each entry on its own. It is positive where X
+    seems the better row. The success of such a rule is computed, unless the score takes ``rng``.
+
+    >>> import topk_lib as tk
+    >>> signs = tk.additive(lambda x, y, r: np.sign(x - y))
+    >>> tk.decide([9, 4, 4], [1, 5, 5], r=10, rule=signs).tolist()
+    1
+    """
+    if not callable(score):
+        raise ValueError(f"additive needs a function score(x, y, r), not {score!r}")
+    return Rule(name_of(score), score)
+
+
+def largest_decides(threshold: Threshold) -> Callable[[Function], Rule]:
+    """Like ``additive``, but the largest score decides alone if it reaches the threshold."""
+    return lambda score: Rule(name_of(score), score, threshold)
+
+
+def total(scores: Array) -> Array:
+    """The sum over the coordinates, and zero where only rounding is left of it."""
+    added = scores.sum(axis=-1)
+    return np.where(abs(added) < ROUNDING * abs(scores).sum(axis=-1), 0.0, added)
+
+
+def largest_score(scores: Array, rng: Generator) -> Array:
+    """The score of largest absolute value, chosen uniformly among ties."""
+    size = abs(scores).max(axis=-1, keepdims=True, initial=0)
+    ups, downs = (scores == size).sum(axis=-1), (scores == -size).sum(axis=-1)
+    up = rng.random(ups.shape) * (ups + downs) < ups
+    return np.where(up, size[..., 0], -size[..., 0])
 
 
 def is_positive(statistic: Array, rng: Generator) -> Mask:
@@ -145,5 +107,30 @@ def is_positive(statistic: Array, rng: Generator) -> Mask:
     return np.where(statistic == 0, rng.random(statistic.shape) < 0.5, statistic > 0)
 
 
-def _append(columns: Array, last: Array) -> Array:
-    return np.concatenate([columns, last[..., None]], axis=-1)
+def call(function: Function, x: Array, y: Array, setting: Setting, rng: Generator | None) -> Any:
+    """``function(x, y, r)``, given ``rng`` if it takes one, and ``n`` and ``alpha`` if it must."""
+    parameters = inspect.signature(function).parameters
+    extra: dict[str, Any] = {"rng": rng} if "rng" in parameters else {}
+    for name, parameter in list(parameters.items())[3:]:
+        if name in ("n", "alpha") and parameter.default is parameter.empty:
+            extra[name] = getattr(setting, name)
+    return function(x, y, setting.r, **extra)
+
+
+def name_of(function: Function) -> str:
+    """What to call a reader's function in tables and errors."""
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+def _checked(answer: Any, shape: tuple[int, ...], who: str, advice: str, setting: Setting) -> Array:
+    numbers = np.asarray(answer)
+    if numbers.dtype == bool:
+        raise ValueError(f"{who} returned True or False: return a difference, such as x - y")
+    if numbers.shape != shape or numbers.dtype.kind not in "iuf":
+        raise ValueError(
+            f"{who} gave {numbers.dtype} shaped {numbers.shape}, not numbers shaped {shape}. "
+            f"It must return {advice}"
+        )
+    if np.isnan(numbers).any():
+        raise ValueError(f"{who} returned NaN at r = {setting.r:,}")
+    return numbers.astype(float, copy=False)

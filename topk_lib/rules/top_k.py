@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from topk_lib import checks
+from topk_lib import checks, rules
 from topk_lib.checks import Array, Indices, Mask
-from topk_lib.rules.paper import Count, split
-from topk_lib.rules.rule import Rule, Setting, Statistic, find_rule, is_positive
+from topk_lib.model.bounds import block_count
+from topk_lib.rules import adaptive_top_k, find_rule
+from topk_lib.rules.domination import require_full_blocks
+from topk_lib.rules.rule import OwnRule, Rule, RuleLike, Setting, is_positive, largest_score, total
+from topk_lib.rules.samples import split, vote
 from topk_lib.rules.selection import largest, select
-
-MAX_BLOCK_ITEMS = 1024  # blocks holds some 400 counts for every pair of items
+from topk_lib.rules.standardised import SADDLE, divide, safe_sinh
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,17 +32,13 @@ class Selection:
     comparisons: int
 
 
-class Majority(Rule):
-    """Give each pair to the item that won most of its games, and count those."""
-
-    def __init__(self) -> None:
-        self.name = "majority"
+MAJORITY = Rule("majority", lambda x, y, r: np.sign(x - y))
 
 
 def top_k(
     wins: ArrayLike,
     k: int,
-    rule: str | Statistic = "adaptive",
+    rule: RuleLike = "adaptive",
     seed: checks.Seed = 0,
     *,
     target: float = 0.75,
@@ -66,26 +64,22 @@ def top_k(
     games = wins + wins.T
     r = _common_count(games, method)
     setting = pair_setting(method, r or 1, n, checks.error_rate(target))
-    if method.votes(setting):
+    if method in (rules.cubes, rules.blocks, rules.untied):
         checks.require("wins", wins, wins == np.floor(wins), f"{method.name} needs whole counts")
-    if blocks := method.blocks(setting):
-        upper = split(wins[np.triu_indices(n, 1)], setting.r, blocks, rng)
-        wins = fill(upper[None], n, setting.r // blocks)[0]
+    if method is rules.blocks:
+        require_full_blocks(setting)
     chosen, comparisons = choose(wins[None], k, method, setting, rng, None if r else games)
     return Selection(np.flatnonzero(chosen[0]), comparisons)
 
 
-def find_top_k_rule(rule: str | Statistic, *others: str) -> Rule:
+def find_top_k_rule(rule: RuleLike, *others: str) -> Rule | OwnRule:
     """The Top-K rule of that name, or the Domination rule that is to compare the rows."""
-    return Majority() if rule == "majority" else find_rule(rule, ["majority", *others])
+    return MAJORITY if rule == "majority" else find_rule(rule, ["majority", *others])
 
 
-def pair_setting(rule: Rule, r: int, n: int, alpha: float) -> Setting:
+def pair_setting(rule: Rule | OwnRule, r: int, n: int, alpha: float) -> Setting:
     """The setting of one comparison, strict enough that all n^2 of them can be right together."""
-    setting = Setting(r, n, alpha / n**2)
-    if rule.blocks(setting):
-        checks.whole(f"the number of items, for {rule.name},", n, 2, MAX_BLOCK_ITEMS)
-    return setting
+    return Setting(r, n, alpha / n**2)
 
 
 def fill(upper: Array, n: int, r: int) -> Array:
@@ -97,15 +91,20 @@ def fill(upper: Array, n: int, r: int) -> Array:
 
 
 def choose(
-    wins: Array, k: int, rule: Rule, setting: Setting, rng: Generator, games: Array | None = None
+    wins: Array,
+    k: int,
+    rule: Rule | OwnRule,
+    setting: Setting,
+    rng: Generator,
+    games: Array | None = None,
 ) -> tuple[Mask, int]:
     """Mark the top ``k`` in each of a stack of matrices, and count the comparisons of rows.
 
     The diagonals are zero. ``games`` gives each pair's number of games, if they differ.
     """
-    if isinstance(rule, Count):
+    if rule is rules.count:
         return largest(wins.sum(axis=-1), k, rng), 0
-    if isinstance(rule, Majority):
+    if rule is MAJORITY:
         won = np.triu(is_positive(wins - wins.swapaxes(1, 2), rng), 1)
         return largest(won.sum(axis=2) - won.sum(axis=1) + np.arange(setting.n), k, rng), 0
 
@@ -127,7 +126,7 @@ def compare(
     trial: Indices,
     i: Indices,
     j: Indices,
-    rule: Rule,
+    rule: Rule | OwnRule,
     setting: Setting,
     rng: Generator,
 ) -> Array:
@@ -141,11 +140,50 @@ def compare(
         return x, y
 
     for at in checks.slabs(len(trial), 8 * math.prod(wins.shape[2:])):
-        if games is not None:
-            setting = replace(setting, games=rows(np.broadcast_to(games, wins.shape), at))
-        duel = wins[trial[at], i[at], j[at]], wins[trial[at], j[at], i[at]]
-        statistic[at] = rule.statistic(*rows(wins, at), setting, rng, duel)
+        met = None if games is None else rows(np.broadcast_to(games, wins.shape), at)
+        record = wins[trial[at], i[at], j[at]], wins[trial[at], j[at], i[at]]
+        statistic[at] = pair_statistic(rule, *rows(wins, at), *record, setting, rng, met)
     return statistic
+
+
+def pair_statistic(
+    rule: Rule | OwnRule,
+    x: Array,
+    y: Array,
+    won: Array,
+    lost: Array,
+    setting: Setting,
+    rng: Generator,
+    games: tuple[Array, Array] | None = None,
+) -> Array:
+    """The rule on two rows, with the head-to-head record as one more coordinate."""
+    uneven = adaptive_top_k.Setting(setting.r, setting.n, games)
+    if rule is rules.adaptive:
+        return adaptive_top_k.adaptive(x, y, uneven, (won, lost))
+    z = divide(won - lost, np.sqrt(won + lost))
+    if rule is rules.sinh:
+        return total(safe_sinh(SADDLE * _append(adaptive_top_k._standardise(x, y, uneven)[0], z)))
+    if isinstance(rule, OwnRule) or rule not in rules.RULES.values():
+        return rule.statistic(_append(x, won), _append(y, lost), setting, rng)
+    scores, record = rule.scores(x, y, setting, rng), won - lost
+    if rule is rules.cubes:
+        record = record**3
+    if rule is rules.untied:
+        record = z**3 + 2 * z
+    if rule is rules.blocks:
+        ell, record = block_count(setting.n, setting.alpha), 0 * won
+        for part in split(won, setting.r, ell, rng):
+            record += vote(2 * part - setting.r // ell, rng)
+    if rule.threshold is None:
+        return total(_append(scores, record))
+    # wins - losses has twice the variance of x - y
+    height = record if rule is rules.blocks else record / math.sqrt(2)
+    top = largest_score(_append(scores, height), rng)
+    return np.where(abs(top) >= rule.threshold(*setting), top, total(_append(scores, record)))
+
+
+def _append(columns: Array, last: Array) -> Array:
+    return np.concatenate([columns, last[..., None]], axis=-1)
 
 
 def well_linked(games: Array) -> bool:
@@ -153,7 +191,7 @@ def well_linked(games: Array) -> bool:
     return bool(2 * np.count_nonzero(games, axis=1).min() >= len(games) - 1)
 
 
-def _common_count(games: Array, rule: Rule) -> int | None:
+def _common_count(games: Array, rule: Rule | OwnRule) -> int | None:
     """The number of comparisons that all pairs share, or None if the rule can do without one."""
     r, n = games[0, 1], len(games)
     same = (games == r) | np.eye(n, dtype=bool)
@@ -161,7 +199,7 @@ def _common_count(games: Array, rule: Rule) -> int | None:
         return checks.whole("r, the comparisons of each pair,", r, 1, checks.MAX_R)
     if not games.any():
         raise ValueError("wins holds no comparisons")
-    if not rule.uneven:
+    if rule not in (rules.sinh, rules.adaptive):
         reason = f"{rule.name} needs one whole number for every pair, and pair (0, 1) has {r:g}"
         good = same & (r == int(r))
         checks.require("(wins + wins.T)", games, good, f"{reason}. Use adaptive or topk_lib.rank")

@@ -10,7 +10,8 @@ from numpy.random import Generator
 from topk_lib import checks
 from topk_lib.checks import Array, Indices, Mask
 from topk_lib.draws import binomial
-from topk_lib.rules.rule import find_rule, is_positive
+from topk_lib.rules import find_rule
+from topk_lib.rules.rule import is_positive
 from topk_lib.rules.selection import select
 from topk_lib.rules.top_k import compare, pair_setting
 

@@ -1,16 +1,21 @@
-"""The two rules that go beyond the paper. Both standardise each coordinate by its own totals."""
+"""The Top-K form of ``adaptive``."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
 from topk_lib.checks import Array
-from topk_lib.rules.rule import Duel, Rule, Setting, Summary
 
-SADDLE = 1.3838  # the root of tanh(mu^2) = mu^2 / 2: the signal strength that is hardest to find
+Duel = tuple[Array, Array]
+
+
+class Setting(NamedTuple):
+    r: int
+    n: int
+    games: tuple[Array, Array] | None
+
 
 # The constants of `adaptive`, here and in `sparse_guesses`, were fitted in a normal model.
 DENSE_STRENGTH = 1.5  # the mean of a standardised total, if every coordinate tells a little
@@ -37,68 +42,17 @@ def sparse_guesses(n: Array | float) -> tuple[Guess, Guess]:
     )
 
 
-class Sinh(Rule):
-    """Add up sinh(1.3838 z): the best test against the hardest hidden set."""
-
-    name = "sinh"
-    uneven = True
-
-    def score(self, x: Array, y: Array, setting: Setting, rng: Generator) -> Array:
-        return _standardise(x, y, setting)[0]
-
-    def duel_score(self, wins: Array, losses: Array, setting: Setting, rng: Generator) -> Array:
-        return _standardise_duel(wins, losses)[0]
-
-    def sums(self, score: Array, setting: Setting) -> tuple[Array, Array]:
-        power = SADDLE * score
-        size = abs(power)
-        if size.max(initial=0) <= 600:
-            return super().sums(np.sinh(power), setting)
-        # Scaling a whole sum leaves its sign alone, and keeps a huge z from overflowing.
-        excess = size.max(axis=-1, keepdims=True, initial=600) - 600
-        return super().sums((np.exp(power - excess) - np.exp(-power - excess)) / 2, setting)
-
-    def finish(self, summary: Summary, setting: Setting, rng: Generator) -> Array:
-        return _settled(summary.odd[..., 0])
-
-
-class Adaptive(Rule):
-    """Compare the likelihoods of the two answers, under a mixture of four guesses at the gaps.
-
-    Two guesses are dense: all coordinates share a shift in log-odds, which calls for counting, or
-    a shift in z. The other two are the ``sparse_guesses``.
-    """
-
-    name = "adaptive"
-    uneven = True
-
-    def score(self, x: Array, y: Array, setting: Setting, rng: Generator) -> Array:
-        """The z-score. Its standard deviation, which has no side, rides in the imaginary part."""
-        z, deviation = _standardise(x, y, setting)
-        return np.asarray(z + 1j * deviation)
-
-    def sums(self, score: Array, setting: Setting) -> tuple[Array, Array]:
-        return _sums(score.real, score.imag, setting.n)
-
-    def finish(self, summary: Summary, setting: Setting, rng: Generator) -> Array:
-        return _weigh(summary.odd, summary.even, setting.n, PLAIN_WEIGHT)
-
-    def statistic(
-        self, x: Array, y: Array, setting: Setting, rng: Generator, duel: Duel | None = None
-    ) -> Array:
-        if duel is None:
-            return _weigh(*_sums(*_standardise(x, y, setting), setting.n), setting.n, PLAIN_WEIGHT)
-        n, reach, duel_reach = _reach(setting, duel)
-        odd, even = _sums(*_standardise(x, y, setting), n, reach)
-        z, deviation = (part[..., None] for part in _standardise_duel(*duel))
-        odd[..., :1] += z * deviation
-        even[..., :1] += deviation**2
-        # Each sparse guess gains a twin, `odds` times as heavy, in which the record tells too.
-        odds = DUEL_WEIGHT * n**0.5 * duel_reach / (1 + _level(x, y, setting, reach)) ** 2
-        lean, fit = _evidence(abs(z), np.sign(z), Guess(odds / (1 + odds), DUEL_STRENGTH))
-        odd[..., -2:] += lean[..., None]
-        even[..., -2:] += fit[..., None] + np.log1p(odds)
-        return _weigh(odd, even, n, ITEM_WEIGHT)
+def adaptive(x: Array, y: Array, setting: Setting, duel: Duel) -> Array:
+    n, reach, duel_reach = _reach(setting, duel)
+    odd, even = _sums(*_standardise(x, y, setting), n, reach)
+    z, deviation = (part[..., None] for part in _standardise_duel(*duel))
+    odd[..., :1] += z * deviation
+    even[..., :1] += deviation**2
+    odds = DUEL_WEIGHT * n**0.5 * duel_reach / (1 + _level(x, y, setting, reach)) ** 2
+    lean, fit = _evidence(abs(z), np.sign(z), Guess(odds / (1 + odds), DUEL_STRENGTH))
+    odd[..., -2:] += lean[..., None]
+    even[..., -2:] += fit[..., None] + np.log1p(odds)
+    return _weigh(odd, even, n, ITEM_WEIGHT)
 
 
 def _standardise(x: Array, y: Array, setting: Setting) -> tuple[Array, Array]:

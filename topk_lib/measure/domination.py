@@ -1,0 +1,53 @@
+"""Choose the methods by which a Domination rule is measured."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from dataclasses import replace
+from functools import partial
+
+from numpy.random import Generator
+
+from topk_lib import rules
+from topk_lib.checks import MAX_R, Array
+from topk_lib.measure import computed, exact
+from topk_lib.measure.curve import ROUNDING, Curve
+from topk_lib.measure.largest import ROUNDING_PER_COORDINATE
+from topk_lib.measure.sampling import simulate_rows, simulate_scores
+from topk_lib.model.bounds import block_count
+from topk_lib.model.instances import Domination
+from topk_lib.rules.rule import OwnRule, Rule, Setting
+
+
+def domination_curve(
+    instance: Domination, rule: Rule | OwnRule, alpha: float, *, simulate: bool = False
+) -> Curve:
+    """The rule's success against r. With ``simulate``, only by running the rule's own code."""
+    setting = partial(Setting, n=instance.n, alpha=alpha)
+
+    def sample(r: int, trials: int, rng: Generator) -> Array:
+        if isinstance(rule, Rule) and rule in rules.RULES.values() and not simulate:
+            return simulate_scores(instance, rule, setting(r), trials, rng)
+        return simulate_rows(instance, rule, setting(r), trials, rng)
+
+    def next_threshold(r: int) -> int:
+        def least(r: int) -> int:
+            return computed.least_firing(rules.combined, setting(r))
+
+        return bisect_right(range(MAX_R), least(r), key=least)
+
+    curve = Curve(sample, step=block_count(instance.n, alpha) if rule is rules.blocks else 1)
+    if simulate or isinstance(rule, OwnRule):
+        return curve
+    if rule is rules.count:
+        return replace(curve, exact=partial(exact.count_success, instance))
+    if rule is rules.max:
+        rounding = ROUNDING + instance.n * ROUNDING_PER_COORDINATE
+        return replace(curve, exact=partial(exact.max_success, instance), rounding=rounding)
+    if not computed.has_law(instance, rule):
+        return curve
+    return replace(
+        curve,
+        computed=lambda r: computed.rule_success(instance, rule, setting(r)),
+        next_jump=next_threshold if rule is rules.combined else None,
+    )

@@ -1,0 +1,161 @@
+"""The law of one coordinate's score.
+
+A wide binomial is thinned: only every so-many-th value is kept, and stands for its neighbours.
+So the cost does not depend on r. The step is odd, which keeps a law symmetric where it should be.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from topk_lib import rules
+from topk_lib.checks import Array
+from topk_lib.measure.laws import advantage, law, stray
+from topk_lib.model.bounds import block_count
+from topk_lib.rules.rule import Rule, Setting
+
+HUGE = 1e140  # a larger score is cut down to this, so that squares and sums stay finite
+STIRLING_FROM = 32  # three terms of Stirling's series are exact to rounding from here on
+_BELOW_STIRLING = np.array(
+    [math.lgamma(m + 1) - m * math.log(max(m, 1)) + m for m in range(STIRLING_FROM)]
+)
+
+
+class Law(NamedTuple):
+    """The values that a score can take, and their chances."""
+
+    values: Array
+    chances: Array
+    thinned: bool = False
+
+
+class Grid(NamedTuple):
+    """How closely a law is followed."""
+
+    fineness: float = 8  # values kept to a standard deviation, at least
+    odds: float = 30  # each tail that is left out has a chance below exp(-odds)
+
+    def step(self, variance: float) -> int:
+        """The largest odd step that is fine enough."""
+        return max(1, 2 * int((math.sqrt(variance) / self.fineness - 1) // 2) + 1)
+
+    def cover(self, mean: float, variance: float, step: int, least: float, most: float) -> Array:
+        """The multiples of ``step``, from ``least`` to ``most``, that are not out in a tail."""
+        width = float(stray(np.asarray(variance), self.odds))
+        low, high = max(mean - width, least), min(mean + width, most)
+        return np.arange(math.ceil(low / step), math.floor(high / step) + 1.0) * step
+
+
+def score_law(rule: Rule, p: float, q: float, setting: Setting, grid: Grid) -> Law:
+    """The law of the rule's score at a coordinate (p, q), when X is the better row."""
+    r = setting.r
+    if rule is rules.cubes:
+        tally = tally_law(r, p - q, grid)
+        return tally._replace(values=tally.values**3)
+    if rule is rules.blocks:
+        votes = block_count(setting.n, setting.alpha)
+        bias = block_bias(np.array([p]), np.array([q]), r // votes)[0]
+        return tally_law(votes, bias, grid._replace(fineness=math.inf))
+    if rule is rules.untied:
+        up, down = p * (1 - q), q * (1 - p)
+        ups, downs, thinned = _pairs(up, down, r, grid)
+        rest = min(down / (1 - up), 1) if down else 0
+        logs = log_binomial(ups, r, up) + log_binomial(downs, r - ups, rest)
+        return _law(untied_score, ups, downs, logs, thinned)
+    x, y, thinned = _pairs(p, q, r, grid)
+    logs = log_binomial(x, r, p) + log_binomial(y, r, q)
+    return _law(lambda x, y: rule.scores(x[None], y[None], setting, None)[0], x, y, logs, thinned)
+
+
+def untied_score(ups: Array, downs: Array) -> Array:
+    """The score of ``untied``, from the numbers of samples in which X and Y lead."""
+    z = (ups - downs) / np.sqrt(np.maximum(ups + downs, 1))
+    return np.asarray(z * (z * z + 2))
+
+
+def block_bias(p: Array, q: Array, size: int) -> Array:
+    """The mean of the vote of one block of ``size`` samples, at each coordinate."""
+    return np.where(p > q, advantage(p[:, None], q[:, None], size).clip(0), 0)
+
+
+def tally_law(votes: int, bias: float, grid: Grid) -> Law:
+    """The law of a sum of votes, each +1 or -1 with mean ``bias``."""
+    variance = votes * (1 - bias**2) / 4
+    step = grid.step(variance)
+    middle = (votes + step * (votes % 2)) // 2  # puts the tallies evenly on both sides of zero
+    mean = votes * (1 + bias) / 2
+    ups = middle + grid.cover(mean - middle, variance, step, -middle, votes - middle)
+    logs = log_binomial(ups, votes, (1 + bias) / 2)
+    return _law(np.subtract, ups, votes - ups, logs, step > 1)
+
+
+def difference_law(p: float, q: float, samples: float, grid: Grid, most: float = math.inf) -> Law:
+    """The law of x - y, given that its absolute value is no more than the whole number ``most``."""
+    variance = samples * (p * (1 - p) + q * (1 - q))
+    step = grid.step(variance)
+    # Stretch the step so that the runs which the kept values stand for end exactly at the cut.
+    stretch = (most + 0.5) / step / (most // step + 0.5) if most < math.inf else 1
+    most = min(most, samples) / stretch
+    levels = stretch * grid.cover(samples * (p - q) / stretch, variance, step, -most, most)
+    mass = law(np.array([[p]]), np.array([[q]]), samples, levels)[0][0] if len(levels) else levels
+    if p == q:
+        mass = mass + mass[::-1]
+    return Law(levels, mass / mass.sum(), step > 1) if mass.any() else Law(np.zeros(1), np.ones(1))
+
+
+def log_binomial(heads: Array, samples: Array | float, p: float) -> Array:
+    """The logarithm of a binomial probability, in a form that keeps its digits for huge counts."""
+    samples, tails = np.asarray(samples, float), samples - heads
+    choose = _stirling_rest(samples) - _stirling_rest(heads) - _stirling_rest(tails)
+    logs = choose - _surprise(heads, samples * p) - _surprise(tails, samples * (1 - p))
+    return np.where(tails < 0, -np.inf, logs)
+
+
+def _pairs(p: float, q: float, r: int, grid: Grid) -> tuple[Array, Array, bool]:
+    """A grid over two binomial totals, which is its own image when they are swapped.
+
+    A score changes fast with the difference and slowly with the sum, so the grid is fine in the
+    difference, and coarse in the total that varies less.
+    """
+    variances = r * p * (1 - p), r * q * (1 - q)
+    side, rate = (1, q) if variances[1] <= variances[0] else (-1, p)
+    fine = grid.step(sum(variances))
+    coarse = grid._replace(fineness=math.sqrt(grid.fineness / 2)).step(min(variances))
+    anchor, gap = np.meshgrid(
+        grid.cover(r * rate, min(variances), coarse, 0, r),
+        grid.cover(r * (p - q), sum(variances), fine, 0, r),
+    )
+    other = anchor + side * gap
+    inside = (other >= 0) & (other <= r)
+    high, low = np.maximum(anchor, other)[inside], np.minimum(anchor, other)[inside]
+    apart = high > low
+    return np.append(high, low[apart]), np.append(low, high[apart]), max(fine, coarse) > 1
+
+
+def _law(
+    score: Callable[[Array, Array], Array], x: Array, y: Array, logs: Array, thinned: bool
+) -> Law:
+    seen = logs > logs.max() - 2 * Grid().odds
+    chances = np.exp(logs[seen])
+    with np.errstate(over="ignore"):
+        return Law(score(x[seen], y[seen]).clip(-HUGE, HUGE), chances / chances.sum(), thinned)
+
+
+def _stirling_rest(m: Array) -> Array:
+    """log m! - m log m + m."""
+    large = np.maximum(m, STIRLING_FROM)
+    square = 1 / (large * large)
+    series = np.log(2 * np.pi * large) / 2 + (1 / 12 - square * (1 / 360 - square / 1260)) / large
+    small = _BELOW_STIRLING[np.clip(m, 0, STIRLING_FROM - 1).astype(int)]
+    return np.where(m < STIRLING_FROM, small, series)
+
+
+def _surprise(seen: Array, expected: Array) -> Array:
+    """seen log(seen / expected) - seen + expected."""
+    excess = seen - expected
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        return np.where(seen > 0, seen * np.log1p(excess / expected) - excess, expected)
