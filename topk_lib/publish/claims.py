@@ -6,6 +6,7 @@ import inspect
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -75,7 +76,7 @@ class Claim:
         elif verdict == "inconclusive":
             reason = _what_would_decide(band, estimates)
         outside = sum(verdicts.misses(band, e.low, e.high) for e in wrong)
-        digits, seed = verdicts.digits(band, estimates + wrong), _parameter("seed")
+        digits, seed = verdicts.significant(band, estimates + wrong), _parameter("seed")
         wrong_values = verdicts.write_estimates(wrong, digits)
         check = Check(
             label=self.label,
@@ -209,13 +210,18 @@ class Claim:
         rng = np.random.default_rng(seed)
         cases = [(C, int(tk.sample_complexity(C, rule, target, rng).value)) for C in instances]
 
-        def run(name: str) -> list[Estimate]:
-            return [_drawn(C, name, r, rng, trials, target) for C, r in cases]
+        success = partial(tk.success_probability, seed=rng, trials=trials, target=target)
 
+        def run(name: str) -> list[Estimate]:
+            return [success(C, name, r, simulate=True) for C, r in cases]
+
+        laws = [success(C, rule, r) for C, r in cases]
+        if verdicts.kind(laws) == "simulated":
+            tried += "; where no law could be computed, a second simulation stands for it"
         self.agrees(
             f"the code of `{rule}`, run on drawn samples, succeeds as often as its law says",
             run(rule),
-            [tk.success_probability(C, rule, r, rng, target=target) for C, r in cases],
+            laws,
             tried=f"{tried}; {trials:,} draws each, at the rule's $r_{{\\min}}$",
             control=Control(f"the code of `{control}` against the same law", run(control)),
         )
@@ -244,13 +250,6 @@ def exponent(sizes: Sequence[float], estimates: Sequence[Estimate]) -> Estimate:
     if len(set(sizes)) < 2:
         return Estimate(math.nan, -math.inf, math.inf, exact=False)
     return tk.growth_exponent(sizes, estimates)
-
-
-def _drawn(C: tk.Domination, rule: str, r: int, rng: Any, trials: int, target: float) -> Estimate:
-    x, y = (rng.binomial(r, row, (trials, C.n)) for row in C.rows())
-    share = 1 - tk.decide(x, y, r, rule, rng, target=target).mean()
-    error = Z95 * math.sqrt(share * (1 - share) / trials + (2 / trials) ** 2)
-    return Estimate(share, share - error, share + error, exact=False)
 
 
 def _estimates(measured: Any) -> list[Estimate]:

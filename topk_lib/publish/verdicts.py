@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from statistics import NormalDist
 from typing import Literal, TypedDict
 
-from topk_lib.measure.estimate import Z95, Estimate
+from topk_lib.measure.estimate import Z95, Estimate, digits
 
 Verdict = Literal["supported", "refuted", "inconclusive"]
 Band = tuple[float, float]
@@ -86,7 +86,7 @@ def narrowing(band: Band, estimates: Sequence[Estimate]) -> float:
 
 def kind(estimates: Sequence[Estimate]) -> str:
     """The kind of the least certain estimate."""
-    return max((_kind(e) for e in estimates), key=KINDS.index)
+    return max((e.kind for e in estimates), key=KINDS.index)
 
 
 def slack(band: Band, estimates: Sequence[Estimate]) -> str:
@@ -97,17 +97,20 @@ def slack(band: Band, estimates: Sequence[Estimate]) -> str:
     """
     (low, high), values = band, [e.value for e in estimates]
     several = len(values) > 1
-    if low in (0, -math.inf) and 0 < min(values) <= max(values) <= high < math.inf:
-        factor, which = high / max(values), "largest " * several
-        return f"the bound is {write(factor, 3)} times the {which}measured value"
+    if low in (0, -math.inf) and min(values) >= 0 and 0 < high < math.inf:
+        if max(values) > 0:
+            factor, which = high / max(values), "largest " * several
+            return f"the bound is {digits(factor, 3)} times the {which}measured value"
+        if (top := max(e.high for e in estimates)) > 0:
+            return f"0 was measured, and the bound is {digits(high / top, 3)} times the margin"
     if high == math.inf and 0 < low <= min(values) < math.inf:
         factor, which = min(values) / low, "smallest " * several
-        return f"the {which}measured value is {write(factor, 3)} times the bound"
+        return f"the {which}measured value is {digits(factor, 3)} times the bound"
     room = min(_room(band, value) for value in values)
-    return f"{write(room, 2)} from the nearer edge of the band" if 0 < room < math.inf else ""
+    return f"{digits(room, 2)} from the nearer edge of the band" if 0 < room < math.inf else ""
 
 
-def digits(band: Band, estimates: Sequence[Estimate]) -> int:
+def significant(band: Band, estimates: Sequence[Estimate]) -> int:
     """Significant digits that show the band's width, and which side of it each value is on."""
     low, high = band
     least = 4
@@ -123,22 +126,17 @@ def digits(band: Band, estimates: Sequence[Estimate]) -> int:
     return 17
 
 
-def write(value: float, count: int) -> str:
-    """A number to ``count`` significant digits, and in full if it is large."""
-    return f"{value:,.0f}" if 10 ** (count - 1) <= abs(value) < 1e15 else f"{value:.{count}g}"
-
-
 def write_band(band: Band, count: int) -> str:
     """A band in words."""
-    low, high = (write(edge, count) for edge in band)
+    low, high = (digits(edge, count) for edge in band)
     if band[0] == band[1]:
         return f"exactly {low}"
     if band[1] == math.inf:
         return f"at least {low}"
     if band[0] == -math.inf:
         return f"at most {high}"
-    if write(band[0], 4) == write(band[1], 4):
-        return f"{write(sum(band) / 2, count)}, to within {(band[1] - band[0]) / 2:.1g}"
+    if digits(band[0], 4) == digits(band[1], 4):
+        return f"{digits(sum(band) / 2, count)}, to within {(band[1] - band[0]) / 2:.1g}"
     return f"{low} to {high}"
 
 
@@ -147,20 +145,19 @@ def write_estimates(estimates: Sequence[Estimate], count: int) -> str:
     if all(math.isnan(e.value) for e in estimates):
         return "undefined for these values"
 
-    def interval(e: Estimate) -> str:
-        low, high = write(e.low, count), write(e.high, count)
-        name = "95% interval" if _kind(e) == "simulated" else "within"
-        return f"{name} {low} to {high}" if low != high else ""
-
     def point(e: Estimate, *notes: str) -> str:
-        said = ", ".join(filter(None, [*notes, interval(e)]))
-        return write(e.value, count) + (f" ({said})" if said else "")
+        if e.kind == "simulated" and e.low < e.high:
+            notes += (f"95% interval {digits(e.low, count)} to {digits(e.high, count)}",)
+        return digits(e.value, count) + (f" ({', '.join(notes)})" if notes else "")
 
+    how = kind(estimates)
+    if how == "computed" and (error := max(map(half_width, estimates))) > 0:
+        how += f" to within {digits(error, 2)}"
     if len(estimates) == 1:
-        return point(estimates[0], kind(estimates))
+        return point(estimates[0], how)
     least, most = point(min(estimates, key=float)), point(max(estimates, key=float))
     spread = f", all {least}" if least == most else f" from {least} to {most}"
-    return f"{len(estimates)} values{spread}, {kind(estimates)}"
+    return f"{len(estimates)} values{spread}, {how}"
 
 
 def describe(check: Check) -> str:
@@ -177,17 +174,13 @@ def describe(check: Check) -> str:
     return "\n".join(f"- *{name}:* {fact.rstrip('.')}." for name, fact in facts.items() if fact)
 
 
-def _kind(e: Estimate) -> str:
-    return str(getattr(e, "kind", "exact" if e.exact else "simulated"))
-
-
 def _room(band: Band, value: float) -> float:
     """The distance to the nearer edge: positive inside the band, and negative outside."""
     return min(value - band[0], band[1] - value)
 
 
 def _widen(e: Estimate, count: int) -> Band:
-    if _kind(e) != "simulated" or math.isinf(e.value):
+    if e.kind != "simulated" or math.isinf(e.value):
         return e.low, e.high
     width = half_width(e) * beyond_noise(count) / Z95
     return e.value - width, e.value + width
