@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from topk_lib import rules
+from topk_lib.measure.adversary import WorstCase, worst_case, worst_planted
 from topk_lib.measure.complexity import (
     best_possible,
     competitive_ratio,
@@ -13,7 +14,7 @@ from topk_lib.measure.complexity import (
     tailored_complexity,
 )
 from topk_lib.measure.estimate import Bracket, Estimate, geometric_mean
-from topk_lib.measure.scaling import growth_exponent, worst_planted
+from topk_lib.measure.scaling import growth_exponent
 from topk_lib.model import bounds, families
 from topk_lib.model.information import information
 from topk_lib.model.instances import Domination, HiddenSet, TopK
@@ -34,6 +35,7 @@ __all__ = [
     "Estimate",
     "HiddenSet",
     "TopK",
+    "WorstCase",
     "additive",
     "best_possible",
     "bounds",
@@ -53,6 +55,7 @@ __all__ = [
     "sweep",
     "tailored_complexity",
     "top_k",
+    "worst_case",
     "worst_planted",
 ]
 

@@ -20,13 +20,12 @@ from topk_lib.measure.floor import bayes_curve
 from topk_lib.measure.noisy_search import MAX_TRIALS
 from topk_lib.measure.search import find_r_min
 from topk_lib.measure.tournaments import draw_wins, tailored_curve, top_k_curve
-from topk_lib.model.information import information
+from topk_lib.model.information import ORACLE_BITS, information
 from topk_lib.model.instances import Domination, HiddenSet, Instance, TopK
 from topk_lib.rules import find_rule
 from topk_lib.rules.rule import RuleLike
 from topk_lib.rules.top_k import find_top_k_rule
 
-ORACLE_BITS = 0.33  # r I at the oracle's r_min, for small gaps: where a search starts
 RIVALS = ("count", "adaptive", "majority")  # tried for the upper end of a Top-K bracket
 
 

@@ -49,8 +49,8 @@ class Estimate:
         if not isinstance(other, Estimate):
             return self * (1 / other)
         if other.exact:
-            ends = (end / other.value for end in (self.value, self.low, self.high))
-            return replace(self, **dict(zip(("value", "low", "high"), ends, strict=True)))
+            value, low, high = (end / other.value for end in (self.value, self.low, self.high))
+            return replace(self, value=value, low=low, high=high)
         return product([self, other], [1, -1]) if self.value else self
 
     def __str__(self) -> str:

@@ -28,6 +28,7 @@ from topk_lib.model.bounds import block_count
 from topk_lib.model.information import coordinate_information, weights
 from topk_lib.model.instances import Domination
 from topk_lib.rules.rule import OwnRule, Rule, Setting, total
+from topk_lib.rules.standardised import divide
 
 # These affect the speed alone.
 GROUPS = 128  # the weak coordinates are swapped in at most this many groups
@@ -125,7 +126,7 @@ def _source(instance: Domination, rule: Rule, setting: Setting) -> Source:
     def draw(at: Indices, trials: int, rng: Generator) -> tuple[Array, Array]:
         if rule is rules.untied:
             x = binomials(r, up[at], trials, rng)
-            y = 1.0 * binomial(r - x, (down[at] / np.maximum(1 - up[at], 1e-300)).clip(0, 1), rng)
+            y = binomial(r - x, divide(down[at], 1 - up[at]).clip(0, 1), rng).astype(float)
             return untied_score(x, y), (x - y) * weight[at]
         x, y = binomials(r, p[at], trials, rng), binomials(r, q[at], trials, rng)
         return rule.scores(x, y, setting, rng), (x - y) * weight[at]
@@ -177,7 +178,8 @@ def _largest(scores: Array, signs: Array, fresh: Array, rng: Generator) -> Array
     weak = flat[each, best, None] * signs[each, :, best % signs.shape[-1]]
     fresh = np.copysign(abs(fresh) + rng.random(fresh.shape), fresh)
     both = np.concatenate([weak[..., None], fresh], axis=-1)
-    return np.trunc(np.take_along_axis(both, abs(both).argmax(axis=-1)[..., None], -1)[..., 0])
+    largest: Array = np.take_along_axis(both, abs(both).argmax(axis=-1)[..., None], -1)[..., 0]
+    return np.trunc(largest)
 
 
 def _posterior(statistic: Array, ratio: Array) -> Array:

@@ -158,4 +158,5 @@ def _surprise(seen: Array, expected: Array) -> Array:
     """seen log(seen / expected) - seen + expected."""
     excess = seen - expected
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        return np.where(seen > 0, seen * np.log1p(excess / expected) - excess, expected)
+        surprise = seen * np.log1p(excess / expected) - excess
+    return np.asarray(np.where(seen > 0, surprise, expected))

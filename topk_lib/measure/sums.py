@@ -58,7 +58,7 @@ def listed_sum(laws: Sequence[Law]) -> Law:
 def _merged(law: Law, negligible: float) -> Law:
     """The law with equal values joined, and without its least likely ones."""
     values, where = np.unique(law.values, return_inverse=True)
-    chances = np.bincount(where, law.chances)
+    chances = np.asarray(np.bincount(where, law.chances), float)
     likely = chances > negligible / len(values)
     return Law(values[likely], chances[likely])
 
@@ -118,7 +118,7 @@ def _decisive_score(laws: Sequence[Law], repeats: Array, negligible: float) -> f
         return 0
     cut = [law._replace(values=law.values.clip(-deepest, deepest)) for law in laws]
     mean, width = _spread(cut, repeats, negligible)
-    left_out = max(law.chances @ law.values for law in cut)
+    left_out = max(float(law.chances @ law.values) for law in cut)
     return float(max(deepest, width - mean + left_out))
 
 

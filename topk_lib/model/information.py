@@ -9,6 +9,7 @@ from topk_lib.model.instances import Domination, HiddenSet, Instance, TopK
 
 # Stands for an infinite weight: one telling sample outweighs whatever the others can show.
 DECISIVE = 1000.0
+ORACLE_BITS = 0.33  # about r I at the oracle's r_min, for small gaps and the target 3/4
 
 
 def information(instance: Instance) -> float:

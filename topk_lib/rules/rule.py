@@ -99,7 +99,7 @@ def largest_score(scores: Array, rng: Generator) -> Array:
     size = abs(scores).max(axis=-1, keepdims=True, initial=0)
     ups, downs = (scores == size).sum(axis=-1), (scores == -size).sum(axis=-1)
     up = rng.random(ups.shape) * (ups + downs) < ups
-    return np.where(up, size[..., 0], -size[..., 0])
+    return np.asarray(size[..., 0] * np.where(up, 1, -1))
 
 
 def is_positive(statistic: Array, rng: Generator) -> Mask:

@@ -1,0 +1,196 @@
+"""Search for the instance that is hardest for a rule."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.random import Generator
+
+from topk_lib import checks
+from topk_lib.measure import progress, shapes
+from topk_lib.measure.complexity import sample_complexity, success_probability
+from topk_lib.measure.curve import OutOfReach
+from topk_lib.measure.estimate import Estimate, digits
+from topk_lib.measure.noisy_search import trials_for
+from topk_lib.measure.shapes import Shape
+from topk_lib.model import families
+from topk_lib.model.instances import Domination
+from topk_lib.rules.rule import RuleLike
+
+Key = TypeVar("Key", bound=Hashable)
+
+HEATS = ((5, 1 / 12), (1, 1 / 2))  # how many stay, after this share of a full measurement's trials
+ROUGH = 0.2  # the precision of a simulated r_min that only guides the search
+SWEEPS = 2  # through all the ways to change a shape
+FURTHER, GROWTH = 4, 1.25  # still growing: with 1/4 of the information, the ratio is 1.25 times
+MAX_SUITE = 4096  # the suite lists every coordinate, which takes too long beyond this
+
+
+@dataclass(frozen=True)
+class WorstCase:
+    """The hardest ``instance`` found, and the rule's ``r_min`` and ``ratio`` there.
+
+    The true worst case is at least ``ratio``. If ``growing``, the ratio was still rising as the
+    gaps shrank at the edge of the search, so it is probably unbounded.
+    """
+
+    instance: Domination
+    r_min: Estimate
+    ratio: Estimate
+    growing: bool
+
+    def __str__(self) -> str:
+        C = self.instance.grouped
+        kinds = zip(C.repeats, C.p, C.q, strict=True)
+        listed = [f"{m:,.0f} at ({p:.7g}, {q:.7g})" for m, p, q in kinds]
+        where = ", ".join(listed) if len(listed) <= 3 else f"{len(listed):,} kinds of coordinate"
+        ratio = self.ratio if self.ratio.high < math.inf else f"over {digits(self.ratio.low)}"
+        edge = " The ratio is still growing at the edge of the search." * self.growing
+        return f"Ratio {ratio} with {where}. This is a lower bound on the true worst case.{edge}"
+
+
+class WorstPlanted(NamedTuple):
+    """The number of planted coordinates that is hardest for a rule, and the rule's cost there."""
+
+    s: int
+    r_min: Estimate
+    ratio: Estimate
+
+
+def worst_case(
+    n: int, rule: RuleLike, target: float = 0.75, seed: checks.Seed = 0, *, precision: float = 0.05
+) -> WorstCase:
+    """Search the Domination instances with ``n`` coordinates for the rule's largest ratio.
+
+    The search varies how many coordinates have a gap, their rates from small gaps to rare events,
+    the rates of the others, the size of the gaps, and a second group of another strength. It also
+    tries the planted family and, up to n = 4,096, the suite. The winner is measured afresh.
+    The result is a lower bound on the true worst case.
+
+    >>> worst_case(4, "count").growing
+    True
+    """
+    n = checks.whole("n", n, 1, checks.MAX_COORDINATES)
+
+    def make(key: Shape | Domination) -> Domination:
+        return key.instance(n) if isinstance(key, Shape) else key
+
+    search = _Search(make, rule, target, precision, np.random.default_rng(seed))
+    with progress.shown("worst case"):
+        finalists: list[Shape] = []
+        for contrast in (0, 1):  # small gaps and rare events have separate peaks
+            shape = search.hardest(Shape(s, contrast) for s in shapes.sizes(n, 2))
+            for move in SWEEPS * list(range(len(shape.moves(n)))):
+                shape = search.hardest([shape, *shape.moves(n)[move]])
+            finalists.append(shape)
+        shape = search.hardest(finalists)
+        named = [families.planted(n, worst_planted(n, rule, target, search.rng).s)]
+        named += families.suite(n).values() if 2 <= n <= MAX_SUITE else []
+        winner = search.hardest([shape, *named])
+        edge = [shape._replace(samples=shapes.SAMPLES[-1] * factor) for factor in (1, FURTHER)]
+        inner, outer = (search.measure(key, precision)[1] for key in edge)
+        growing = outer.low > GROWTH * inner.high or outer.high == math.inf
+        return WorstCase(make(winner), *search.measure(winner, precision), growing)
+
+
+def worst_planted(
+    n: int,
+    rule: RuleLike,
+    target: float = 0.75,
+    seed: checks.Seed = 0,
+    *,
+    norm: float = 0.02,
+    precision: float = 0.05,
+) -> WorstPlanted:
+    """Search ``families.planted(n, s, norm)`` for the ``s`` on which ``rule`` needs most samples.
+
+    The winner is measured afresh, so luck in the search does not inflate its figures.
+    """
+    n, rng = checks.whole("n", n, 1, checks.MAX_COORDINATES), np.random.default_rng(seed)
+
+    def make(s: int) -> Domination:
+        return families.planted(n, s, norm)
+
+    search = _Search(make, rule, target, precision, rng, by_ratio=False)
+    with progress.shown("worst planted"):
+        s = search.hardest([families.hard_size(n), *shapes.sizes(n, 2)])
+        s = search.hardest([s, *shapes.near(s, n, 9, 1.6)])
+        needed = sample_complexity(make(s), rule, target, rng, precision=precision)
+    return WorstPlanted(s, needed, needed / sample_complexity(make(s), "oracle", target))
+
+
+class _Search(Generic[Key]):
+    """Compares instances for one rule, by their ratios or else by their r_min."""
+
+    def __init__(
+        self,
+        make: Callable[[Key], Domination],
+        rule: RuleLike,
+        target: float,
+        precision: float,
+        rng: Generator,
+        *,
+        by_ratio: bool = True,
+    ) -> None:
+        checks.error_rate(target)
+        self.trials = trials_for(checks.between("precision", precision, 0.001, 0.5), target)
+        self.make, self.rule, self.target, self.rng = make, rule, target, rng
+        self.by_ratio = by_ratio
+        self.units: dict[Key, Estimate] = {}
+        self.ratios: dict[Key, Estimate] = {}
+
+    def hardest(self, keys: Iterable[Key]) -> Key:
+        """The hardest of these, starting from the first.
+
+        Give every instance the samples that the worst ratio so far allows. One on which the rule
+        then fails more often is harder. That costs one point of each curve, and not a search.
+        """
+        keys = list(dict.fromkeys(keys))
+        worst = keys[0]
+        while (ratio := self._ratio(worst)).high < math.inf:
+            rival = self._least_successful(keys, ratio.value)
+            found = self._ratio(rival)
+            if found.low <= ratio.high:  # not clearly harder
+                noisy = "simulated" in (found.kind, ratio.kind)
+                return rival if (found.high if noisy else found.value) > ratio.value else worst
+            worst = rival
+        return worst
+
+    def measure(self, key: Key, precision: float) -> tuple[Estimate, Estimate]:
+        """The rule's r_min and ratio. Past the limit on r, only their lower ends are known."""
+        C = self.make(key)
+        try:
+            needed = sample_complexity(C, self.rule, self.target, self.rng, precision=precision)
+        except OutOfReach:
+            needed = Estimate(checks.MAX_R, checks.MAX_R, math.inf, exact=False)
+        return needed, needed / self._unit(key)
+
+    def _ratio(self, key: Key) -> Estimate:
+        if key not in self.ratios:
+            self.ratios[key] = self.measure(key, ROUGH)[1]
+        return self.ratios[key]
+
+    def _unit(self, key: Key) -> Estimate:
+        if not self.by_ratio:
+            return Estimate.exactly(1)
+        if key not in self.units:
+            self.units[key] = sample_complexity(self.make(key), "oracle", self.target, self.rng)
+        return self.units[key]
+
+    def _least_successful(self, keys: list[Key], ratio: float) -> Key:
+        success: dict[Key, Estimate] = {}
+        for keep, share in HEATS:
+            for key in keys:
+                if key not in success or success[key].kind == "simulated":
+                    progress.report(f"the largest so far is {digits(ratio)}")
+                    r = min(max(round(ratio * self._unit(key).value), 1), checks.MAX_R)
+                    trials = max(int(share * self.trials), 32)
+                    success[key] = success_probability(
+                        self.make(key), self.rule, r, self.rng, trials=trials, target=self.target
+                    )
+            keys = sorted(keys, key=lambda key: success[key].value)[:keep]
+        return keys[0]
