@@ -35,5 +35,6 @@ parts:
       - file: book/reference/measuring
       - file: book/reference/speed
       - file: book/reference/adaptive_benchmark
+      - file: book/reference/teaching
       - file: book/reference/cite
       - file: book/reference/bibliography

@@ -1,7 +1,9 @@
-"""Parameters as readers type them, the folders that we write into, and the quick commands."""
+"""Parameters as readers type them, and the quick commands."""
 
 import argparse
+import io
 import re
+import sys
 from urllib.request import urlopen
 
 import pytest
@@ -9,7 +11,7 @@ import tiny_book
 from conftest import ROOT, serving
 
 from topk_cli import main as cli
-from topk_cli.runs import files, parameters
+from topk_cli.runs import parameters
 from topk_cli.runs.sources import Book
 from topk_cli.site.serve import server
 
@@ -43,6 +45,7 @@ def test_values_arrive_with_the_type_of_their_default(name, typed, value):
     ("arguments", "message"),
     [
         (["sum"], "choose from sums, coins"),
+        (["sums.ipynb"], "no file sums.ipynb; for the book's chapter, write sums"),
         (["sums", "-p", "n", "3"], "choose from ns, error"),
         (["sums", "-p", "error", "1"], "outside its range: 0 <= error < 1"),
         (["sums", "-p", "error", "nan"], "must be a number"),
@@ -79,9 +82,9 @@ def test_a_file_of_values_sets_one_notebook_or_all(source, tmp_path, encoding):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("sum: {seed: 1}", "no notebook 'sum'"),
-        ("sede: 1", "no parameter 'sede'"),
-        ("coins: {error: 0}", "coins: there is no parameter 'error'"),
+        ("sum: {seed: 1}", "unknown notebook 'sum'"),
+        ("sede: 1", "unknown parameter 'sede'"),
+        ("coins: {error: 0}", "coins: unknown parameter 'error'"),
         ("seed = 1", "must hold lines"),
         ("seed: [1", "not YAML"),
     ],
@@ -98,35 +101,23 @@ def test_list_shows_defaults_meanings_and_ranges(source, capsys):
     assert "sums: Sums\n  ns = [2, 4]\n      Sizes to try. Range: len(ns) >= 1" in listing
 
 
-def deliver(tmp_path, out, **texts):
-    source = tmp_path / files.fingerprint(texts)
-    for name, text in texts.items():
-        files.write(source / name, text)
-    files.Destination(out, "build").receive(source)
+def test_list_can_be_written_to_a_file_on_windows(monkeypatch):
+    file = io.TextIOWrapper(io.BytesIO(), "cp1252")
+    monkeypatch.setattr(sys, "stdout", file)
+    assert cli.main(["list", "upper_bound"]) == 0
+    assert b"\\u221an" in file.buffer.getvalue()
 
 
-def contents(folder):
-    return {path.name: path.read_text() for path in folder.glob("[!.]*")}
+def test_the_hint_for_the_missing_extra_names_its_packages(monkeypatch, capsys):
+    monkeypatch.setattr(cli, "find_spec", lambda name: None)
+    assert cli.main(["run", "counting_gap"]) == 2
+    hint = capsys.readouterr().err
+    assert '"papermill' in hint and "topk-lib" not in hint.partition("pip install")[2]
 
 
-def test_only_our_own_unedited_files_are_replaced_or_removed(tmp_path):
-    out = tmp_path / "out"
-    files.write(out / "thesis", "mine")
-    deliver(tmp_path, out, kept="1", dropped="1", edited="1")
-    (out / "edited").write_text("mine")
-    deliver(tmp_path, out, kept="2")
-    assert contents(out) == {"thesis": "mine", "edited": "mine", "kept": "2"}
-
-
-@pytest.mark.parametrize("name", ["thesis", "edited", "thesis/inside"])
-def test_a_file_in_the_way_stops_everything(tmp_path, name):
-    out = tmp_path / "out"
-    deliver(tmp_path, out, a="1", edited="1")
-    for own in ("thesis", "edited"):
-        (out / own).write_text("mine")
-    with pytest.raises(ValueError, match="is in the way"):
-        deliver(tmp_path, out, a="2", **{name: "2"})
-    assert contents(out) == {"a": "1", "edited": "mine", "thesis": "mine"}
+@pytest.mark.parametrize("value", [[16, 64], [-1.5], [1e-5], ["a", "b"], ["a,b", "no"], 0.1, True])
+def test_a_value_written_for_the_command_line_reads_back(value):
+    assert parameters.Parameter("x", value, "", "").convert(parameters.as_typed(value)) == value
 
 
 def test_the_server_is_on_loopback_and_names_its_troubles(tmp_path):

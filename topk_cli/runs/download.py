@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import subprocess
 from typing import Any
 
@@ -16,7 +17,7 @@ from topk_lib import __version__
 from topk_lib.publish.page import RECORD, stamp_text
 
 _OPENING = """\
-From *{book}*, version {version}. The paper is: {paper}
+From *{book}*, version {version}. The paper: {paper}
 
 **To run this notebook**, install that version, with Python 3.11 or later, and open the file:
 
@@ -25,8 +26,12 @@ python -m pip install "{requirement}" jupyterlab
 python -m jupyterlab {name}.ipynb
 ```
 
-{where} Set your values in the cell of parameters, and run all cells.
-To make a page to hand in, save and run `topk run {name}.ipynb --author "Your Name"`."""
+{where}
+
+Set your values in the cell of parameters, and run all cells. To make a page to hand in, save and
+run `topk run {name}.ipynb --author "Your Name"`.
+
+---"""
 _FROM_FOLDER = """\
 Run the first line in the book's source folder, which holds `pyproject.toml`. The package is on no
 index, so get that folder from whoever gave you the book. In Colab, upload the folder and run
@@ -37,6 +42,7 @@ _FROM_REPOSITORY = "In Colab, the next cell installs it."
 def download(book: Book, run: Run, repository: str = "", author: str = "") -> str:
     """The executed notebook as a file. A chapter also gets its instructions and its stamp."""
     notebook, cells = run.notebook(), plain.cells(book, run)
+    numbers = numbering.numbers(book)
     if not run.page.own:
         title, _, opening = cells[0].source.partition("\n")
         cells[:1] = [
@@ -46,9 +52,10 @@ def download(book: Book, run: Run, repository: str = "", author: str = "") -> st
         ]
         last = max((i for i, cell in enumerate(cells) if has_tag(cell, "parameters")), default=None)
         if last is not None:
-            cells.insert(last + 1, _stamp(book, run))
+            cells.insert(last + 1, _stamp(run, numbers))
     for cell in cells:
-        _tidy(cell)
+        if cell.cell_type == "code":
+            _tidy(cell, numbers)
     if author:
         notebook.metadata.authors = [{"name": author}]
     return dumps(notebook, cells)
@@ -93,9 +100,8 @@ def _commit(book: Book) -> str:
     return subprocess.run(command, cwd=book.root, capture_output=True, text=True).stdout.strip()
 
 
-def _stamp(book: Book, run: Run) -> Any:
+def _stamp(run: Run, numbers: dict[str, str]) -> Any:
     """A cell that states the values as it finds them, so that it is true after any rerun."""
-    numbers = numbering.numbers(book)
     figures = "".join(f'    "{label}": "{numbers[label]}",\n' for label in run.page.figures)
     values = "".join(f"    {name}={name},\n" for name in run.values)
     code = (
@@ -107,9 +113,12 @@ def _stamp(book: Book, run: Run) -> Any:
     return new_code_cell(code, outputs=[output], metadata={"tags": ["setup", "hide-input"]})
 
 
-def _tidy(cell: Any) -> None:
-    """Fold what the site folds, and leave out the figures' other formats, which are files."""
+def _tidy(cell: Any, numbers: dict[str, str]) -> None:
+    """Fold the code that the site folds, and number its figures. Their other formats are files."""
     if has_tag(cell, "hide-input") or has_tag(cell, "remove-input"):
         cell.metadata.jupyter = {"source_hidden": not has_tag(cell, "parameters")}
-    for output in cell.get("outputs", []):
-        record(output).get("figure", {}).pop("files", None)
+    for output, following in itertools.pairwise(cell.outputs):
+        if figure := record(output).get("figure"):
+            del figure["files"]
+            name = numbers.get(figure["label"], "Figure")
+            following.data["text/markdown"] = f"**{name}.** {figure['caption']}"

@@ -87,7 +87,7 @@ class _Writer:
 
     def cell(self, cell: Any) -> Iterator[str]:
         if cell.cell_type == "markdown":
-            text = cell.source
+            text = cell.source.replace(plain.PROMPT, "")
             for name, bundle in cell.get("attachments", {}).items():
                 text = text.replace(f"(attachment:{name})", f"({_address(bundle)})")
             yield _MARKDOWN.render(text)

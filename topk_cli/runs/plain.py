@@ -19,7 +19,8 @@ from topk_cli.runs.citations import Bibliography
 from topk_cli.runs.execute import Run
 from topk_cli.runs.sources import Book, has_tag
 
-UNANSWERED = "**Your answer.** *Write it here, and add code cells as you need them.*"
+PROMPT = "*Write it here, and add code cells as you need them.*"
+UNANSWERED = f"**Your answer.** {PROMPT}"
 
 _LISTING = r"^ *(?P<fence>`{3,}|~{3,}).*?^ *(?P=fence)"
 _CODE = rf"{_LISTING}|`[^`\n]+`"
@@ -83,7 +84,7 @@ class _Converter:
         if kind == "exercise":
             return f"### {anchor}{name}{f': {title}' * bool(title)}\n\n{body}"
         if kind == "prf:proof":
-            return f"*Proof.*\n\n{title}\n\n{body}\n\n∎".replace("\n\n\n\n", "\n\n")
+            return _proof(f"{title}\n\n{body}".strip())
         if kind == "dropdown" and title == "Hint":
             return f"<details><summary>Hint</summary>\n\n{body}\n\n</details>"
         if kind == "dropdown":  # a step of a proof, which is better open than lost in print
@@ -136,6 +137,13 @@ def _split(myst: str) -> Iterator[tuple[str, re.Match[str] | None]]:
 
 def _label(block: re.Match[str]) -> str:
     return "".join(re.findall(r":label: *([\w-]+)", block["options"]))
+
+
+def _proof(body: str) -> str:
+    """The word and the square run on with the text, unless it begins or ends with a display."""
+    before = " " if re.match(r"\w|\*\S|\$[^$]", body) else "\n\n"
+    after = " " if body.endswith(".") and not body.splitlines()[-1].startswith(">") else "\n\n"
+    return f"*Proof.*{before}{body}{after}∎"
 
 
 def _quoted(markdown: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import json
 import re
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,8 @@ from topk_lib import checks
 
 LIBRARY = Path(__file__).parents[2] / "topk_lib"
 COMMAND = LIBRARY.with_name("topk_cli")
+# Parameters that version 0.1 had. A reader's file of values may still name them.
+RETIRED: dict[str, set[str]] = {}
 _BLOCK = re.compile(r"^[:`]{3,}\{(prf:(?!proof)\w+|exercise)\}.*\n((?::\w+:.*\n)*)", re.MULTILINE)
 
 
@@ -74,10 +77,18 @@ class Page:
         codes = ("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
         return [p for code in codes for p in parameters.parse(code, explained=not self.own)]
 
+    @property
+    def retired(self) -> set[str]:
+        """The parameters that this chapter had in version 0.1, and has no more."""
+        return set() if self.own else RETIRED.get(self.name, set())
+
     def values(self, typed: Mapping[str, Any]) -> dict[str, Any]:
         """Every parameter's value, given those that the reader typed."""
+        for name in typed.keys() & self.retired:
+            print(f"{self.name} no longer has {name}, so it is ignored", file=sys.stderr)
         try:
-            return parameters.resolve(self.parameters, typed)
+            current = {name: typed[name] for name in typed if name not in self.retired}
+            return parameters.resolve(self.parameters, current)
         except ValueError as error:
             raise ValueError(f"{self.name}: {error}") from None
 
@@ -153,7 +164,7 @@ class Book:
             raise ValueError(f"{file} must hold lines such as 'seed: 1' or 'counting_gap: {{...}}'")
         own = {name: typed.pop(name) for name in list(typed) if isinstance(typed[name], dict)}
         parameters.require_known("notebook", own, list(self.notebooks))
-        names = {n: {p.name for p in page.parameters} for n, page in self.notebooks.items()}
+        names = {n: {*page.values({}), *page.retired} for n, page in self.notebooks.items()}
         parameters.require_known("parameter", typed, sorted(set().union(*names.values())))
         return {
             n: page.values({key: typed[key] for key in typed if key in names[n]} | own.get(n, {}))
