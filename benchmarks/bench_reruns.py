@@ -18,6 +18,7 @@ from pathlib import Path
 
 import report
 from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
 
 from topk_cli.runs import parameters
 from topk_cli.runs.execute import Run
@@ -98,7 +99,7 @@ def rerun(job):
     def stop(*_):
         raise OutOfTime
 
-    shell = InteractiveShell.instance(config={"HistoryManager": {"enabled": False}})
+    shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
     cells = [cell for cell in json.loads(page.text)["cells"] if cell["cell_type"] == "code"]
     signal.signal(signal.SIGPROF, stop)
     signal.setitimer(signal.ITIMER_PROF, seconds)

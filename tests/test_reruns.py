@@ -14,7 +14,7 @@ from topk_cli.main import parser
 from topk_cli.runs import numbering, plain, results
 from topk_cli.runs.citations import Bibliography
 from topk_cli.runs.execute import Run
-from topk_cli.runs.sources import Book
+from topk_cli.runs.sources import Book, has_tag
 
 BOOK = Book.find()
 SMALL = Path(__file__).with_name("reruns.yml")
@@ -81,3 +81,11 @@ def test_a_rerun_refutes_nothing_and_makes_a_finished_page(page, tmp_path):
     for literal in article.select("pre, code, .math"):
         literal.extract()
     assert not re.findall(r".*(?:\$|\*\*|:::|\bnan\b).*", article.get_text())
+
+
+@each_notebook
+def test_a_copy_without_solutions_gives_the_same_numbers(page):
+    """A solution may draw from the chapter's generator, so none may come before other code."""
+    code = [cell for cell in nbformat.reads(page.text, 4).cells if cell.cell_type == "code"]
+    is_solution = [has_tag(cell, "solution") for cell in code]
+    assert is_solution == sorted(is_solution)
