@@ -16,6 +16,7 @@ import yaml
 from filelock import FileLock
 from sphinx.util.console import strip_colors
 
+from topk_cli.lab import install as lab
 from topk_cli.runs import files
 from topk_cli.runs.destination import Destination
 from topk_cli.runs.download import download
@@ -40,16 +41,15 @@ def build(
     destination.require_free(f"{name}.html" for name in book.order)
     repository = _github(repository or _config(book)["repository"]["url"])
     mathjax = files.mathjax(book.cache)
+    runtime = lab.fetch(book.cache) if "lab" in book.order else None
     runs = execute_all(book, values)
     with TemporaryDirectory() as scratch:
         source, site = Path(scratch, "source"), Path(scratch, "site")
         _stage_frame(book, source, mathjax)
         _stage_pages(book, runs, source, repository, pdf)
         _sphinx_through_cache(source, site, book.cache)
-        if "lab" in book.order:
-            from topk_cli.lab import install as lab
-
-            lab.install(site, book.cache)
+        if runtime is not None:
+            lab.install(site, runtime)
         if pdf:
             document = standalone.join(site, book.order, _config(book)["title"], mathjax)
             files.write(site / PDF, standalone.pdf(document))

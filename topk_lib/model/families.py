@@ -54,6 +54,7 @@ def hard_size(n: int, share: float = HARD_SHARE) -> int:
 def hard_distribution(n: int, eps: float, share: float = HARD_SHARE) -> HiddenSet:
     """Base rates ``R = 1/4 + i/(8n)``, of which a hidden few become ``R(1 ± eps)``."""
     n = checks.whole("n", n, 1, checks.MAX_LISTED)
+    share = checks.between("share", share, 0, math.sqrt(n))
     base = 0.25 + np.arange(1, n + 1) / (8 * n)
     return HiddenSet(base, base * checks.between("eps", eps, 0, 1, ends=False), hard_size(n, share))
 

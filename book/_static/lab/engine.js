@@ -18,15 +18,21 @@ export class Engine {
     return !this.#idle && !this.#running;
   }
 
-  /** Start a run in place of any other. `listen` hears {news}, {print}, {crash} and {idle}. */
+  /** Start a run in place of any other. `listen` hears news, detail, print, crash and idle. */
   run(query, code, listen) {
-    this.stop();
+    this.#interrupt();
     this.#waiting = { query, code, listen };
     if (!this.#worker) this.#boot();
     this.#next();
   }
 
+  /** Stop the run, or else the loading, so that a download that has stalled can start afresh. */
   stop() {
+    if (this.loading) this.#discard();
+    this.#interrupt();
+  }
+
+  #interrupt() {
     this.#waiting = null;
     if (!this.#running?.listen) return;
     this.#running.listen = null;
@@ -56,7 +62,7 @@ export class Engine {
     if (message.crash) {
       const { listen } = run ?? this.#waiting ?? {};
       this.#discard();
-      return listen?.(message);
+      return listen?.({ crash: `Python ${run ? "stopped" : "did not load"} (${message.crash})` });
     }
     run?.listen?.(message);
     if (!message.idle) return;

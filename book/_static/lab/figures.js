@@ -1,4 +1,4 @@
-// The two figures, as SVG elements that stand alone, legend included.
+// The figures, as SVG elements that stand alone, legend included.
 
 // The book's matplotlib markers, by the nearest of Plot's symbols.
 const SYMBOLS = {
@@ -10,6 +10,7 @@ const SYMBOLS = {
   "*": "star",
   x: "times",
   X: "asterisk",
+  h: "hexagon",
 };
 const STYLE = { fontSize: "12px", color: "#222", background: "white" };
 const KEY_WIDTH = 90;
@@ -21,8 +22,15 @@ export function brief(value) {
     : d3.format(value >= 100 ? ",.0f" : ".3~r")(value);
 }
 
+/** How a number was found, and how far off it may be. */
+export function accuracy({ value, low, high, kind }, format = brief) {
+  if (kind === "simulated") return `simulated, ${format(low)} to ${format(high)}`;
+  const error = Math.max(high - value, value - low) / value;
+  return error > 0 ? `${kind}, ±${d3.format(".1~p")(error)}` : kind;
+}
+
 /** Success against r for each rule, with a tick under each r_min that is known. */
-export function curves(standings, { styles, target, width, title }) {
+export function curves(standings, { styles, target, width, title, label }) {
   const color = (rule) => styles[rule][0];
   const drawn = standings.filter(({ curve }) => curve.length);
   const points = drawn.flatMap(({ rule, curve }) => curve.map((point) => ({ rule, ...point })));
@@ -56,9 +64,8 @@ export function curves(standings, { styles, target, width, title }) {
       Plot.text([rule], { ...key, dx: dx + 10, lineAnchor: "middle" }),
     ];
   });
-  const tip = (p) =>
-    `${p.rule} at r = ${brief(p.r)}\n${p.value.toFixed(3)}` +
-    (p.exact ? ", exact" : ` (${p.low.toFixed(3)} to ${p.high.toFixed(3)})`);
+  const chance = d3.format(".3f");
+  const tip = (p) => `${p.rule} at r = ${brief(p.r)}\n${chance(p.value)} (${accuracy(p, chance)})`;
   return Plot.plot({
     width,
     height: top + Math.min(310, 0.8 * width),
@@ -73,7 +80,7 @@ export function curves(standings, { styles, target, width, title }) {
       domain: [least, Math.max(most, 2 * least)],
       ticks,
       tickFormat: power,
-      label: "samples of each coin, r",
+      label,
       labelAnchor: "center",
       labelOffset: 35,
       labelArrow: false,
@@ -112,17 +119,60 @@ function power(r) {
 }
 
 /** An instance in words, since a small gap is too thin to see. */
-export function describe({ p, q, repeats, n, bits }) {
+export function describe({ P, k, p, q, repeats, n, bits }) {
+  if (P) return `The rows of items ${k} and ${k + 1} differ by ${brief(bits)} bits of information.`;
   const gaps = p.map((better, i) => (repeats[i] ? better - q[i] : 0));
   const differing = d3.sum(repeats, (count, i) => (gaps[i] > 0 ? count : 0));
   return (
-    `The better row p exceeds q in ${brief(differing)} of ${brief(n)} coordinates, by up to ${brief(d3.max(gaps))}.` +
-    ` The information is ${brief(bits)} bits.`
+    `The better row p exceeds q in ${brief(differing)} of ${brief(n)} coordinates,` +
+    ` by up to ${brief(d3.max(gaps))}. The information is ${brief(bits)} bits.`
   );
 }
 
+export function instance(found, width) {
+  return found.P ? matrix(found, width) : rows(found, width);
+}
+
+/** The chance that each item beats each other, with lines under and beside the top k. */
+function matrix({ P, k, n }, width) {
+  const top = d3.max(P.flat());
+  const axis = { domain: [0.5, n + 0.5], ticks: [...new Set([1, k, n])], tickFormat: "d" };
+  const side = Math.min(width, 300);
+  const key = (text, fill, frameAnchor) =>
+    Plot.text([text], { frameAnchor, dy: 18, lineAnchor: "bottom", fill, fontWeight: 600 });
+  return Plot.plot({
+    width: side,
+    height: side + 10,
+    marginTop: 36,
+    marginLeft: 42,
+    marginRight: 12,
+    marginBottom: 28,
+    style: STYLE,
+    ariaLabel: "The matrix of the chance that each item beats each other, best item first.",
+    x: { ...axis, axis: "top", label: "against item", labelAnchor: "center", labelArrow: false },
+    y: { ...axis, reverse: true, label: "item", labelAnchor: "center", labelArrow: false },
+    color: { type: "linear", domain: [1 - top, 0.5, top], range: ["#A8394C", "white", "#332288"] },
+    marks: [
+      Plot.raster(P.flat(), {
+        width: n,
+        height: n,
+        x1: 0.5,
+        x2: n + 0.5,
+        y1: 0.5,
+        y2: n + 0.5,
+        imageRendering: "pixelated",
+      }),
+      Plot.ruleX([k + 0.5], { stroke: "#DDCC77", strokeWidth: 2 }),
+      Plot.ruleY([k + 0.5], { stroke: "#DDCC77", strokeWidth: 2 }),
+      Plot.frame(),
+      key(`■ wins ${d3.format(".2~%")(1 - top)}`, "#A8394C", "bottom-left"),
+      key(`■ wins ${d3.format(".2~%")(top)}`, "#332288", "bottom-right"),
+    ],
+  });
+}
+
 /** The rates p and q of every coordinate. */
-export function instance({ p, q, repeats, n }, width) {
+function rows({ p, q, repeats, n }, width) {
   const ends = d3.cumsum(repeats);
   const runs = p
     .map((_, i) => ({ p: p[i], q: q[i], x1: ends[i] - repeats[i] + 0.5, x2: ends[i] + 0.5 }))

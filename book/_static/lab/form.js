@@ -21,19 +21,18 @@ export function fill(setup, query) {
   const names = Object.keys(setup.families);
   const name = names.includes(query.get("family")) ? query.get("family") : names[0];
   const family = setup.families[name];
-  if (!$("family").length)
-    $("family").append(...names.map((n) => new Option(setup.families[n].title, n)));
+  if (!$("family").length) menus(setup);
   $("family").value = name;
+  const targets = [...$("against").options].map(({ value }) => value);
+  $("against").value = targets.includes(query.get("against")) ? query.get("against") : "adaptive";
+  complain("");
   const controls = (fields) =>
     Object.entries(fields).map(([key, f]) => number(key, f, query.get(key)));
   $("parameters").replaceChildren(...controls(family.fields));
   $("settings").replaceChildren(...controls(setup.settings));
   const ticked = query.get("rules")?.split(/[, ]+/) ?? family.rules;
-  const offered = Object.keys(setup.rules).filter(
-    (rule) => rule !== "bayes" || family.rules.includes(rule),
-  );
-  const boxes = offered.map((rule) => {
-    const checked = rule !== "own" && ticked.includes(rule); // no address can start the reader's code
+  const boxes = [...family.offered, "own"].map((rule) => {
+    const checked = rule !== "own" && ticked.includes(rule); // no address starts the reader's code
     const box = element("input", {
       type: "checkbox",
       id: `lab-rule-${rule}`,
@@ -43,6 +42,26 @@ export function fill(setup, query) {
     return element("label", { title: setup.rules[rule] }, box, ...badge(rule, setup.styles));
   });
   $("rules").replaceChildren(...boxes);
+}
+
+function menus({ families }) {
+  const groups = d3.group(Object.keys(families), (name) => families[name].problem);
+  for (const [label, names] of groups) {
+    const options = names.map((name) => new Option(families[name].title, name));
+    $("family").append(element("optgroup", { label }, ...options));
+  }
+  $("against").append(...[...families.worst_case.offered, "own"].map((rule) => new Option(rule)));
+}
+
+/** Show a message under the field of that name, or else above the results. "" hides it. */
+export function complain(message, name) {
+  $("form").querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
+  const box = [...$("form").querySelectorAll("input[name]")].find((input) => input.name === name);
+  $("refusal").textContent = message;
+  if (!box) return $("note").before($("refusal"));
+  box.ariaInvalid = true;
+  box.after($("refusal"));
+  box.closest("details")?.setAttribute("open", "");
 }
 
 /** The query that the controls stand for. */
@@ -72,8 +91,8 @@ function number(name, field, typed) {
 /** A slider that steps through round values of `box`, evenly on a logarithmic scale. */
 function slider(box, { slider: [low, high], whole, label }) {
   const scale = whole
-    ? d3.range(0, 30, 0.5).map((k) => Math.round(2 ** k))
-    : d3.cross(d3.range(-7, 1), [1, 1.5, 2, 3, 4, 5, 7], (k, m) => Number(`${m}e${k}`));
+    ? [...d3.range(0, 12.5, 0.5).map((k) => Math.round(2 ** k)), 1e4, 1e5, 1e6, 1e7, 1e8, 1e9]
+    : d3.cross(d3.range(-7, 2), [1, 1.5, 2, 3, 4, 5, 7], (k, m) => Number(`${m}e${k}`));
   const stops = [...new Set(scale)].filter((value) => low <= value && value <= high);
   const range = element("input", {
     type: "range",

@@ -1,14 +1,14 @@
 // The lab page: controls in, runs out, and whatever Python reports drawn as it comes.
 
 import { Engine } from "./engine.js";
-import * as figures from "./figures.js";
-import { $, badge, element, fill, read } from "./form.js";
+import * as findings from "./findings.js";
+import { $, complain, element, fill, read } from "./form.js";
 
 const DRAFT = "topk-lab-rule";
-const EXAMPLE = `def my_rule(x, y, r):
+const EXAMPLE = `@tk.additive  # add up this score over the coordinates
+def my_rule(x, y, r):
     z = (x - y) / np.sqrt(r / 2)  # a fair coordinate's z has variance 1
-    loud = abs(z) > 1.5  # try another threshold, or a power of z
-    return (z * loud).sum(axis=-1)
+    return z + z**3 / 4  # try other powers, or a threshold
 `;
 
 const here = (path) => new URL(path, import.meta.url);
@@ -17,36 +17,47 @@ const lab = document.getElementById("lab");
 const engine = new Engine(setup.runtime);
 
 let shown = {}; // all that Python has said of the run on display
-let entered = ""; // the code that the reader last asked to run
+let entered = ""; // the reader's code in the latest run, if it has any
 let frame; // the timer of the next redraw
 
-function run(query = read(), keepNote = false) {
-  const code = $("rule-own").checked ? entered : "";
-  let fresh = { code };
-  for (const name of ["refusal", "printed", "copied", "code-error", "own-result"])
-    $(name).textContent = "";
-  if (!keepNote) $("note").textContent = "";
-  $("findings").classList.add("lab-stale");
-  engine.run(String(query), code, ({ news, print, crash, idle }) => {
-    if (print !== undefined) $("printed").append(`${print}\n`);
-    if (crash) fail(`Python stopped (${crash}). Press Run to start it again.`);
+const searching = () => $("family").value === "worst_case";
+
+/** Measure what the controls say, with the code that is in the box now. */
+function run() {
+  if (searching()) $(`rule-${$("against").value}`).checked = true;
+  $("note").textContent = "";
+  begin(read(), $("rule-own").checked ? $("code").value || "\n" : "");
+}
+
+function begin(query, code) {
+  const fresh = {};
+  entered = code;
+  outdate();
+  engine.run(String(query), code, ({ news, detail, print, crash, idle }) => {
+    if (print) $("printed").append(print);
+    if (detail) report("running", `${fresh.doing}: ${detail.split(": ").pop()}`, fresh.progress);
+    if (crash) fail(`${crash}. Press Run to try again.`);
     if (idle && lab.dataset.state === "running") stop(); // the reader's code interrupted itself
     if (!news) return;
-    if (news.refusal) return fail(`Cannot run this: ${news.refusal}.`);
+    if (news.refusal) return fail(news.refusal, news.field ?? news.refusal.match(/^\w*/)[0]);
     if (news.query) history.replaceState(null, "", `?${news.query}${location.hash}`);
     Object.assign(fresh, news);
-    if (!fresh.standings) return;
+    if (news.doing) report("running", `${news.doing}…`, news.progress);
+    if (!news.standings) return;
     shown = fresh;
-    $("findings").classList.remove("lab-stale");
-    if (news.csv) {
-      draw();
-      report("done", "Done.", 1);
-    } else {
-      redraw();
-      report("running", `${news.doing}…`, news.progress);
-    }
+    lab.classList.remove("lab-stale");
+    if (!news.csv) return redraw();
+    draw();
+    report("done", "Done.", 1);
   });
   report("running", engine.loading ? "Loading Python, about 20 MB the first time…" : "Starting…");
+}
+
+/** Take away, or grey out, all that belongs to the last run. */
+function outdate() {
+  for (const name of ["printed", "copied", "code-error", "own-result"]) $(name).textContent = "";
+  complain("");
+  lab.classList.add("lab-stale");
 }
 
 function stop() {
@@ -54,22 +65,27 @@ function stop() {
   report("stopped", "Stopped. Press Run to start again.", 0);
 }
 
-function fail(message) {
-  $("refusal").textContent = message;
-  if ($("rule-own").checked) $("own-result").textContent = message;
-  $("findings").classList.add("lab-stale");
+function fail(message, field) {
+  if (field === "code") $("code-error").textContent = message;
+  else if (entered) $("own-result").textContent = message;
+  complain(message, field);
+  lab.classList.add("lab-stale");
   report("refused", "Nothing is running.", 0);
 }
 
 function report(state, text, progress) {
+  const running = state === "running";
   lab.dataset.state = state;
-  $("status").textContent = text;
-  if (progress === undefined) $("progress").removeAttribute("value");
-  else $("progress").value = progress;
-  if (state !== "running" && document.activeElement === $("stop")) $("run").focus();
-  if (state !== "running" && document.activeElement === $("stop-own")) $("race").focus();
-  for (const name of ["stop", "stop-own"]) $(name).disabled = state !== "running";
+  for (const bar of lab.querySelectorAll(".lab-bar")) {
+    const [start, halt] = bar.querySelectorAll("button");
+    bar.querySelector(".lab-status").textContent = text;
+    if (progress === undefined) bar.querySelector("progress").removeAttribute("value");
+    else bar.querySelector("progress").value = progress;
+    if (!running && document.activeElement === halt) start.focus();
+    halt.disabled = !running;
+  }
   for (const name of ["link", "svg", "csv", "py"]) $(name).disabled = state !== "done";
+  $("promise").hidden = !entered;
   $("python").textContent =
     state === "done" ? shown.python : "# The lines appear when a run has finished.";
 }
@@ -81,124 +97,53 @@ function redraw() {
 function draw() {
   clearTimeout(frame);
   frame = null;
-  const width = $("curves").clientWidth;
-  $("curves").replaceChildren(curves(width));
-  if (!shown.standings) return;
-  const { instance, standings } = shown;
-  const family = setup.families[new URLSearchParams(shown.query).get("family")];
-  $("instance").replaceChildren(figures.instance(instance, $("instance").clientWidth));
-  say("about", `${family.about} ${figures.describe(instance)}`);
-  const worst = Math.max(10, ...standings.map(({ ratio }) => ratio?.value ?? 0));
-  $("table").tBodies[0].replaceChildren(
-    ...d3.sort(standings, (s) => s.ratio?.value).map((s) => row(s, worst)),
-  );
-  say("verdict", shown.csv ? verdict(standings, instance.n) : "");
-  const own = $("findings").classList.contains("lab-stale")
-    ? null
-    : standings.find(({ rule }) => rule === "own");
-  if (!own) return;
-  say("code-error", own.problem);
-  say(
-    "own-result",
-    own.ratio
-      ? `Your rule needs ${estimate(own.r_min)} samples, a ratio of ${estimate(own.ratio)}. ${place(own, standings)}`
-      : "",
-  );
+  findings.draw(shown, setup);
+  if (!lab.classList.contains("lab-stale")) findings.drawOwn(shown);
 }
 
-/** Set a text only if it is new, so that a screen reader does not repeat it. */
-function say(name, text) {
-  if ($(name).textContent !== text) $(name).textContent = text;
-}
-
-function curves(width) {
-  const query = new URLSearchParams(shown.query ?? read());
-  const family = setup.families[query.get("family")];
-  const values = [...Object.keys(family.fields), "seed"].map(
-    (name) => `${name} = ${query.get(name)}`,
-  );
-  const title = shown.query ? `${family.title}: ${values.join(", ")}` : "";
-  const target = shown.query ? Number(query.get("target")) : setup.settings.target.default;
-  return figures.curves(shown.standings ?? [], { styles: setup.styles, target, width, title });
-}
-
-function interval({ low, high, exact }) {
-  return exact ? "" : ` (${figures.brief(low)} to ${figures.brief(high)})`;
-}
-
-function estimate(found) {
-  return figures.brief(found.value) + interval(found);
-}
-
-function row({ rule, r_min, ratio, problem }, worst) {
-  const name = element("th", { scope: "row" }, ...badge(rule, setup.styles));
-  const cell = (found) =>
-    element("td", {}, figures.brief(found.value), element("small", {}, interval(found)));
-  const why = rule === "own" && problem ? "No result: see the message under your code." : problem;
-  if (!ratio) return element("tr", {}, name, element("td", { colSpan: 2 }, why || "…"));
-  const bar = element("span", { className: "lab-lead" });
-  Object.assign(bar.style, {
-    background: setup.styles[rule][0],
-    width: `${(100 * ratio.value) / worst}%`,
-  });
-  const last = cell(ratio);
-  last.append(bar);
-  return element("tr", {}, name, cell(r_min), last);
-}
-
-/** The rules with a result that, like the reader's, are told nothing of the instance. */
-function rivals(standings) {
-  return d3.sort(
-    standings.filter((s) => s.ratio && !["oracle", "bayes"].includes(s.rule)),
-    (s) => s.r_min.value,
-  );
-}
-
-const list = (rules) => new Intl.ListFormat("en").format(rules.map(({ rule }) => rule));
-
-function verdict(standings, n) {
-  const ranked = rivals(standings);
-  const leaders = ranked.filter(({ r_min }) => r_min.low <= ranked[0].r_min.high);
-  const lead =
-    leaders.length > 1
-      ? `In the lead, too close to call: ${list(leaders)}. `
-      : `In the lead: ${list(leaders)}. `;
-  return `${ranked.length > 1 ? lead : ""}For scale, √n is ${figures.brief(Math.sqrt(n))}.`;
-}
-
-function place(own, standings) {
-  const beaten = rivals(standings).filter(({ r_min }) => own.r_min.high < r_min.low);
-  const ahead = rivals(standings).filter(({ r_min }) => r_min.high < own.r_min.low);
-  return (
-    (beaten.length ? `It beats ${list(beaten)}. ` : "") +
-    (ahead.length ? `It is behind ${list(ahead)}.` : "")
-  );
-}
-
-function race() {
-  entered = $("code").value || "\n";
+function runOwn() {
   $("rule-own").checked = true;
   run();
 }
 
-function change({ target }) {
-  if (target === $("rule-own") && target.checked) return race();
-  if (target === $("family")) {
-    const own = $("rule-own").checked;
-    const kept = [...read()].filter(([name]) => name === "family" || name in setup.settings);
-    fill(setup, new URLSearchParams(kept));
-    $("rule-own").checked = own;
-  }
+/** Go to a family, keeping the named values and the reader's rule. */
+function choose(family, names) {
+  const own = $("rule-own").checked;
+  const kept = [...read()].filter(([name]) => name in setup.settings || names.includes(name));
+  fill(setup, new URLSearchParams([["family", family], ...kept]));
+  $("rule-own").checked = own;
   run();
 }
 
-function edit(event) {
+function search(rule) {
+  $("against").value = rule;
+  choose("worst_case", ["against", "n", "rules"]);
+}
+
+function change({ target }) {
+  if (target === $("family")) choose(target.value, ["against"]);
+  else if (target !== $("against") || searching()) run();
+}
+
+/** A result is never left standing beside code that did not give it. */
+function edited() {
+  draft($("code").value);
+  if (!entered) return;
+  const error = $("code-error").textContent; // still wanted, while it is being mended
+  entered = "";
+  engine.stop();
+  outdate();
+  $("code-error").textContent = error;
+  report("stopped", "The code has changed. Press Run.", 0);
+}
+
+function keyed(event) {
   if (event.key !== "Enter" || event.isComposing) return;
   event.preventDefault();
-  if (event.ctrlKey || event.metaKey) return race();
+  if (event.ctrlKey || event.metaKey) return runOwn();
   const line = $("code").value.slice(0, $("code").selectionStart).split("\n").pop();
   const indent = line.match(/^ */)[0] + (line.trimEnd().endsWith(":") ? "    " : "");
-  document.execCommand("insertText", false, `\n${indent}`); // unlike setting the value, it can be undone
+  document.execCommand("insertText", false, `\n${indent}`); // this way it can be undone
 }
 
 /** The draft outlives a reload, unless the browser forbids storage. */
@@ -216,12 +161,8 @@ function save(extension, text) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-function saveFigure() {
-  save("svg", new XMLSerializer().serializeToString(curves(720)));
-}
-
 async function copyLink() {
-  const warning = shown.code ? " Your own rule is not part of it." : "";
+  const warning = entered ? " Your own rule is not part of it." : "";
   try {
     await navigator.clipboard.writeText(location.href);
     $("copied").textContent = `Copied.${warning}`;
@@ -258,19 +199,21 @@ export async function start() {
     event.preventDefault();
     run();
   };
-  $("code").onkeydown = edit;
-  $("code").oninput = () => draft($("code").value);
+  $("code").onkeydown = keyed;
+  $("code").oninput = edited;
   const clicks = {
     stop,
     "stop-own": stop,
-    race,
+    "run-own": runOwn,
+    worst: () => search($("against").value),
+    "worst-own": () => search("own"),
     link: copyLink,
-    svg: saveFigure,
+    svg: () => save("svg", new XMLSerializer().serializeToString(findings.curves(shown, setup, 720))),
     csv: () => save("csv", shown.csv),
     py: () => save("py", shown.python),
   };
   for (const [name, act] of Object.entries(clicks)) $(name).onclick = act;
-  new ResizeObserver(redraw).observe($("bar"));
-  run(query, true);
+  new ResizeObserver(redraw).observe($("rules"));
+  begin(query, "");
   draw();
 }

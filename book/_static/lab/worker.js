@@ -1,6 +1,6 @@
-// Python, off the page's thread. It passes on what topk_cli.lab.race.news yields.
+// Python, off the page's thread. It passes on what topk_cli.lab.comparison.news yields.
 
-const MAX_PRINTED_LINES = 12;
+const MAX_PRINTED = 1500; // characters of the reader's output, in one run
 const CHECK_EVERY_MS = 80;
 
 let python, news;
@@ -39,10 +39,26 @@ async function download(address) {
   return response.arrayBuffer();
 }
 
+/** Pyodide only logs a failure to fetch or compile its wasm file, and then waits for ever. */
+function wasmFailure() {
+  const instantiate = WebAssembly.instantiateStreaming;
+  return new Promise((_, reject) => {
+    WebAssembly.instantiateStreaming = (...given) => {
+      const attempt = instantiate(...given);
+      attempt.catch(reject);
+      return attempt;
+    };
+  });
+}
+
+function print(text) {
+  if (text.startsWith("\r")) return postMessage({ detail: text.trim() }); // the library's progress
+  if (printed < MAX_PRINTED) postMessage({ print: text.slice(0, MAX_PRINTED - printed) });
+  printed += text.length;
+}
+
 async function load(runtime) {
-  const print = (line) =>
-    printed++ < MAX_PRINTED_LINES && postMessage({ print: line.slice(0, 300) });
-  const start = ({ loadPyodide }) => loadPyodide({ stdout: print, stderr: print });
+  const start = ({ loadPyodide }) => Promise.race([wasmFailure(), loadPyodide()]);
   let numpy, library;
   [python, numpy, library] = await Promise.all([
     import(`./${runtime.pyodide}`).then(start),
@@ -53,10 +69,12 @@ async function load(runtime) {
   for (const archive of [numpy, library]) python.unpackArchive(archive, "zip", { extractDir });
   python.setStdin({ error: true });
   news = python.runPython(`
-    import json
-    from topk_cli.lab.race import news
+    import io, json, sys
+    from topk_cli.lab.comparison import news
 
-    def tell(query, code, send):
+    def tell(query, code, send, show):
+        sys.stdout = sys.stderr = io.TextIOBase()  # unbuffered, so nothing waits for the next run
+        sys.stdout.write = show
         for item in news(query, code):
             send(json.dumps(item))
     tell
@@ -68,7 +86,7 @@ function run({ query, code, ticket }) {
   printed = 0;
   interrupts.ticket = isLive(ticket) ? ticket : null;
   try {
-    news(query, code, (text) => postMessage({ news: JSON.parse(text) }));
+    news(query, code, (text) => postMessage({ news: JSON.parse(text) }), print);
   } catch (error) {
     if (error.type !== "KeyboardInterrupt") throw error;
   } finally {
@@ -81,6 +99,6 @@ onmessage = async ({ data }) => {
     await (data.runtime ? load(data.runtime) : run(data));
     postMessage({ idle: true });
   } catch (error) {
-    postMessage({ crash: String(error.message).trim().split("\n").pop() });
+    postMessage({ crash: String(error.message ?? error).trim().split("\n").pop() });
   }
 };
