@@ -23,6 +23,7 @@ __all__ = ["Check", "Claim", "Control", "describe", "exponent", "judge"]
 
 Measured = Estimate | Iterable[Estimate]
 ROUNDING = 1e-9  # the share by which floating point may push a value past a bound that it meets
+SMALL_SIZE = 16  # no smaller size is suggested: growth has seldom set in there
 MOST_NARROWING = 30  # a rerun with intervals narrower than this would take 1,000 times as long
 
 
@@ -152,13 +153,7 @@ class Claim:
             return exponent(kept, [e for size, e in pairs if size >= least])
 
         if not kept or max(kept) < span * min(kept):
-            first = min(kept, default=least)
-            start = f" from {least:,.12g} on" if least else ""
-            enough = [first, first * math.ceil(span**0.5), first * math.ceil(span)]
-            untestable = (
-                f"a growth rate needs sizes{start} that span a factor of {span:g}, "
-                f"such as `{parameter} = [{', '.join(f'{x:.12g}' for x in sorted({*enough}))}]`"
-            )
+            untestable = _sizes_that_would_decide(kept, span, least, parameter)
         elif len(kept) < len(sizes):
             tried += f"; the fit leaves out sizes under {least:,.12g}"
         wrong = Control(control.description, slope(control.measured))
@@ -298,6 +293,18 @@ def _what_would_decide(band: Band, estimates: Sequence[Estimate]) -> str:
         values.append(f"`trials = {math.ceil(trials * factor**2)}`")
     how = f": try {' and '.join(values)}" if values else ""
     return f"{why}. An interval {factor:.2g} times narrower should decide{how}"
+
+
+def _sizes_that_would_decide(sizes: list[float], span: float, least: float, parameter: str) -> str:
+    # Smaller sizes cost less and stay within the parameter's range, so extend downwards if we can.
+    below = max(sizes, default=0) // math.ceil(span)
+    first = below if below >= max(least, SMALL_SIZE) else min(sizes, default=least)
+    enough = sorted({first, first * math.ceil(span**0.5), first * math.ceil(span)})
+    start = f" from {least:,.12g} on" if least else ""
+    return (
+        f"a growth rate needs sizes{start} that span a factor of {span:g}, "
+        f"such as `{parameter} = [{', '.join(f'{size:.12g}' for size in enough)}]`"
+    )
 
 
 def _separation(outside: int, total: int) -> str:
