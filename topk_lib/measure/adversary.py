@@ -23,9 +23,10 @@ from topk_lib.rules.rule import RuleLike
 
 Key = TypeVar("Key", bound=Hashable)
 
-HEATS = ((5, 1 / 12), (1, 1 / 2))  # how many stay, after this share of a full measurement's trials
+# How many instances stay in, after each has had this share of a full measurement's trials.
+HEATS = ((5, 1 / 32), (2, 1 / 8), (1, 1 / 3))
 ROUGH = 0.2  # the precision of a simulated r_min that only guides the search
-SWEEPS = 2  # through all the ways to change a shape
+SWEEPS = 3  # through all the numbers of a shape, at most
 FURTHER, GROWTH = 4, 1.25  # still growing: with 1/4 of the information, the ratio is 1.25 times
 MAX_SUITE = 4096  # the suite lists every coordinate, which takes too long beyond this
 
@@ -79,15 +80,20 @@ def worst_case(
     def make(key: Shape | Domination) -> Domination:
         return key.instance(n) if isinstance(key, Shape) else key
 
+    def climb(shape: Shape) -> Shape:
+        """Change one number at a time, for as long as that makes the instance harder."""
+        for _ in range(SWEEPS):
+            before = shape
+            for name in shapes.moves(shape, n):
+                values = shapes.moves(shape, n)[name]
+                shape = search.hardest([shape, *(shape._replace(**{name: v}) for v in values)])
+            if search.ratio(shape).low <= search.ratio(before).high:
+                break
+        return shape
+
     search = _Search(make, rule, target, precision, np.random.default_rng(seed))
     with progress.shown("worst case"):
-        finalists: list[Shape] = []
-        for contrast in (0, 1):  # small gaps and rare events have separate peaks
-            shape = search.hardest(Shape(s, contrast) for s in shapes.sizes(n, 2))
-            for move in SWEEPS * list(range(len(shape.moves(n)))):
-                shape = search.hardest([shape, *shape.moves(n)[move]])
-            finalists.append(shape)
-        shape = search.hardest(finalists)
+        shape = search.hardest(climb(search.hardest(start)) for start in shapes.starts(n))
         named = [families.planted(n, worst_planted(n, rule, target, search.rng).s)]
         named += families.suite(n).values() if 2 <= n <= MAX_SUITE else []
         winner = search.hardest([shape, *named])
@@ -151,12 +157,11 @@ class _Search(Generic[Key]):
         """
         keys = list(dict.fromkeys(keys))
         worst = keys[0]
-        while (ratio := self._ratio(worst)).high < math.inf:
+        while len(keys) > 1 and (ratio := self.ratio(worst)).high < math.inf:
             rival = self._least_successful(keys, ratio.value)
-            found = self._ratio(rival)
-            if found.low <= ratio.high:  # not clearly harder
-                noisy = "simulated" in (found.kind, ratio.kind)
-                return rival if (found.high if noisy else found.value) > ratio.value else worst
+            found = self.ratio(rival)
+            if found.low <= ratio.high:  # too close to call, but for the heats of a simulation
+                return rival if found.kind == "simulated" and found.high > ratio.value else worst
             worst = rival
         return worst
 
@@ -169,7 +174,8 @@ class _Search(Generic[Key]):
             needed = Estimate(checks.MAX_R, checks.MAX_R, math.inf, exact=False)
         return needed, needed / self._unit(key)
 
-    def _ratio(self, key: Key) -> Estimate:
+    def ratio(self, key: Key) -> Estimate:
+        """The ratio as far as the search needs it."""
         if key not in self.ratios:
             self.ratios[key] = self.measure(key, ROUGH)[1]
         return self.ratios[key]

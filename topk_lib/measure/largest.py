@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +46,7 @@ def level_advantage(levels: Levels, repeats: Array) -> Array:
     return np.asarray(levels.none_beyond(repeats) * span * wins)
 
 
+@lru_cache(maxsize=1)  # each finer grid of ``combined`` asks again
 def largest_difference(C: Domination, r: int, least: int) -> tuple[float, float]:
     """The advantage from differences of ``least`` or more, and the chance that there is none."""
     mean, variance = moments(C.p[:, None], C.q[:, None], r)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +11,10 @@ import numpy as np
 from topk_lib.model.information import ORACLE_BITS, coordinate_information
 from topk_lib.model.instances import Domination
 
-CONTRASTS = (1, 0.9, 0.7, 0.5, 0.3, 0.1, 0.03, 0.01, 0)
-BACKGROUNDS = (0, 1 / 16, 1 / 4, 1, 2, 4, 8, 16, 64, 256, math.inf)
+CONTRASTS = (1, 0.97, 0.9, 0.8, 0.6, 0.3, 0.1, 0.01, 0)
+BACKGROUNDS = (0, 1 / 4, 1 / 2, 1, 2, 4, 8, 16, 64, math.inf)
 SAMPLES = (0.1, 0.3, 0.5, 0.7, 1, 3, 10, 100, 1000)
-SHARES = (0, 0.1, 0.25, 0.5)
+SHARES = (0.15, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85)
 RARE = 1e-9  # a rate at which information is proportional to the rate
 
 
@@ -41,25 +42,30 @@ class Shape(NamedTuple):
         p, q = (1 - q, 1 - p) if self.mirrored else (p, q)
         return Domination(p, q, [self.s, second_s, n - self.s - second_s]).grouped
 
-    def moves(self, n: int) -> list[list[Shape]]:
-        """For each way to change the shape, the shapes that it leads to."""
 
-        def vary(name: str, values: Any) -> list[Shape]:
-            return [self._replace(**{name: value}) for value in values]
 
-        mixed = self._replace(second_share=self.second_share or SHARES[2])
-        return [
-            [self._replace(contrast=c, s=s) for c in CONTRASTS for s in near(self.s, n, 3, 1.5)],
-            vary("background", BACKGROUNDS),
-            vary("samples", SAMPLES) + vary("mirrored", [not self.mirrored]),
-            [
-                mixed._replace(second_s=s, second_contrast=c)
-                for s in sizes(n, 4)
-                for c in (CONTRASTS[0], CONTRASTS[-1])
-            ],
-            vary("second_share", SHARES) + vary("second_contrast", CONTRASTS),
-            vary("s", near(self.s, n, 9, 1.5)),
-        ]
+def starts(n: int) -> list[list[Shape]]:
+    """Small gaps, rare events and a mix of the two have separate peaks. Each gets a search."""
+    root = max(1, round(math.sqrt(n) / 5))
+    mixes = [Shape(s, 1, second_share=0.5, second_s=root) for s in near(root, n, 5, 4)]
+    return [[Shape(s, contrast) for s in sizes(n, 2)] for contrast in (0, 1)] + [mixes]
+
+
+def moves(shape: Shape, n: int) -> dict[str, Sequence[Any]]:
+    """The values to try next for each of the shape's numbers."""
+    second = {
+        "second_share": SHARES,
+        "second_s": near(shape.second_s or 1, n, 7, 4),
+        "second_contrast": CONTRASTS[::2],
+    }
+    return {
+        "contrast": CONTRASTS,
+        "s": near(shape.s, n, 7, 2),
+        **(second if shape.second_share else {}),
+        "background": BACKGROUNDS,
+        "samples": SAMPLES,
+        "mirrored": (False, True),
+    }
 
 
 def sizes(n: int, factor: float) -> list[int]:
