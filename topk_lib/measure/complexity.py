@@ -54,6 +54,7 @@ def success_probability(
     if not simulate:
         with suppress(NotExact):
             return Estimate.exactly(curve.exact(r))
+    if not simulate and trials >= curve.worth:
         with suppress(NotExact):
             found = curve.computed(r)
             if found.high - found.low < Z95 / math.sqrt(trials):  # no wider than a simulation's

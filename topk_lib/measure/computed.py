@@ -23,7 +23,9 @@ from topk_lib.model.information import DECISIVE, weights
 from topk_lib.model.instances import Domination
 from topk_lib.rules.rule import OwnRule, Rule, Setting
 
-MAX_KINDS = 32  # with more kinds of coordinate than this, simulating is faster
+FEW_KINDS = 32  # of coordinate. With more, simulating is faster unless it needs many trials
+TRIALS_PER_KIND = 1000  # computing one kind takes about as long as this many trials of them all
+MAX_KINDS = 512  # the laws of all kinds are held at once
 GOAL = 1e-3  # the error in r_min, as a share of it, at which refining stops
 FINENESS = (4, 8, 16, 32, 64, 128)  # the grids that are tried in turn
 SAFETY = 2  # the error of thinning is put at this many times the change from a coarser grid
@@ -38,6 +40,12 @@ def has_law(instance: Domination, rule: Rule | OwnRule) -> bool:
     if isinstance(rule, OwnRule) or len(instance.grouped.p) > MAX_KINDS:
         return False
     return rule in rules.RULES.values() or "rng" not in inspect.signature(rule.score).parameters
+
+
+def worth(instance: Domination) -> int:
+    """The number of trials from which on it pays to compute instead."""
+    kinds = len(instance.grouped.p)
+    return 0 if kinds <= FEW_KINDS else kinds * TRIALS_PER_KIND
 
 
 def rule_success(instance: Domination, rule: Rule, setting: Setting) -> Estimate:

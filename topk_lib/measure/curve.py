@@ -51,6 +51,7 @@ class Curve:
     exact: Callable[[int], float] = _no_law
     computed: Callable[[int], Estimate] = _no_law
     rounding: float = ROUNDING  # of the exact law
+    worth: int = 0  # the computed law is used in place of this many trials, or more
     step: int = 1  # success changes only at multiples of this
     rising: bool = False  # whether success is known never to fall as r grows
     next_jump: Callable[[int], int] | None = None  # the next r at which the rule itself changes

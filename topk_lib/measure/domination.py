@@ -49,5 +49,6 @@ def domination_curve(
     return replace(
         curve,
         computed=lambda r: computed.rule_success(instance, rule, setting(r)),
+        worth=computed.worth(instance),
         next_jump=next_threshold if rule is rules.combined else None,
     )

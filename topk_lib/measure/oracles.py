@@ -27,6 +27,7 @@ def oracle_curve(instance: Domination, alpha: float) -> Curve:
         sample,
         partial(exact.oracle_success, instance),
         partial(computed.oracle_success, instance, alpha=alpha),
+        worth=computed.worth(instance),
         rising=True,
     )
 

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from topk_lib.measure import progress
 from topk_lib.measure.curve import ROUNDING, Curve, NotExact, probit, slope
 from topk_lib.measure.estimate import Estimate
-from topk_lib.measure.noisy_search import simulated_crossing
+from topk_lib.measure.noisy_search import simulated_crossing, trials_for
 
 EXACT_SHARE = 1e-6  # r_min is exact if rounding is under this share of the target's margin
 RESOLUTION = 2e-4  # a computed crossing is narrowed to this share of r
@@ -37,7 +37,8 @@ def find_r_min(
             return Estimate.exactly(_crossing(curve, curve.exact, first, target, 0) * curve.step)
         return _computed_crossing(curve, rounded, first, target, precision)
     with suppress(NotExact):
-        return _computed_crossing(curve, curve.computed, first, target, precision)
+        if trials_for(precision, target) >= curve.worth:
+            return _computed_crossing(curve, curve.computed, first, target, precision)
     return simulated_crossing(curve, first, target, precision, rng)
 
 

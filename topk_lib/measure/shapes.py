@@ -43,7 +43,6 @@ class Shape(NamedTuple):
         return Domination(p, q, [self.s, second_s, n - self.s - second_s]).grouped
 
 
-
 def starts(n: int) -> list[list[Shape]]:
     """Small gaps, rare events and a mix of the two have separate peaks. Each gets a search."""
     root = max(1, round(math.sqrt(n) / 5))

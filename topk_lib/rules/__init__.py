@@ -7,11 +7,22 @@ from collections.abc import Sequence
 from topk_lib import checks
 from topk_lib.rules.paper import blocks, combined, count, cubes, max
 from topk_lib.rules.rule import OwnRule, Rule, RuleLike, name_of
-from topk_lib.rules.standardised import SADDLE, adaptive, root_deviance, sinh, untied, z_score
+from topk_lib.rules.standardised import (
+    SADDLE,
+    STEEPNESS,
+    adaptive,
+    rarity_weight,
+    root_deviance,
+    sinh,
+    untied,
+    variance,
+    z_score,
+)
 
 __all__ = [
     "RULES",
     "SADDLE",
+    "STEEPNESS",
     "Rule",
     "adaptive",
     "blocks",
@@ -20,9 +31,11 @@ __all__ = [
     "cubes",
     "find_rule",
     "max",
+    "rarity_weight",
     "root_deviance",
     "sinh",
     "untied",
+    "variance",
     "z_score",
 ]
 

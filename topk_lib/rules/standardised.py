@@ -10,7 +10,7 @@ from topk_lib.rules.rule import additive
 from topk_lib.rules.samples import untied_samples
 
 SADDLE = 1.3838  # the root of tanh(mu^2) = mu^2 / 2: the signal strength that is hardest to find
-STEEPNESS = 1.1  # of adaptive: fitted to its worst case by benchmarks/fit_adaptive.py
+STEEPNESS = 1.16  # of adaptive: fitted to its worst case by benchmarks/fit_adaptive.py
 OVERFLOW = 300  # sinh of more than this could overflow a double when it is squared or added up
 
 
@@ -29,15 +29,26 @@ def sinh(x: Array, y: Array, r: int) -> Array:
 
 @additive
 def adaptive(x: Array, y: Array, r: int) -> Array:
-    """Like sinh, but the deviance gives rare events their due."""
+    """Like sinh, but rare events get their due."""
     z, w = z_score(x, y, r), root_deviance(x, y, r)
-    return safe_sinh(STEEPNESS * (z + w) / 2)
+    weight = rarity_weight(variance(x, y, r))
+    return weight * safe_sinh(STEEPNESS * (z + w) / 2)
+
+
+def variance(x: Array, y: Array, r: int) -> Array:
+    """The variance of x - y given the number of heads, if p = q."""
+    heads, tails = x + y, 2 * r - x - y
+    return heads * tails / (2 * r - 1)
 
 
 def z_score(x: Array, y: Array, r: int) -> Array:
-    """The difference, in standard deviations given the number of heads."""
-    heads, tails = x + y, 2 * r - x - y
-    return divide(x - y, np.sqrt(heads * tails / (2 * r - 1)))
+    """The difference, in standard deviations."""
+    return divide(x - y, np.sqrt(variance(x, y, r)))
+
+
+def rarity_weight(v: Array) -> Array:
+    """2 for a lone head or tail, which cannot make a large z, and soon 1."""
+    return np.asarray(1 + 1 / np.maximum(v, 1) ** 2)
 
 
 def root_deviance(x: Array, y: Array, r: int) -> Array:
