@@ -46,9 +46,11 @@ sphinx:
     autodoc_preserve_defaults: true
     autodoc_typehints: none
     bibtex_reference_style: author_year
+    exercise_style: solution_follow_exercise # a bar that holds a link does not open when clicked
     html_copy_source: false
     html_css_files: [book.css]
     html_extra_path: [_extra]
+    html_js_files: [book.js]
     html_theme_options:
       navbar_persistent: [] # or the phone menu is dead and the search bar doubled
       use_download_button: false # each notebook has a button of its own

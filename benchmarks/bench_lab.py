@@ -10,7 +10,7 @@ from topk_cli.lab.experiment import FAMILIES
 from topk_cli.runs.sources import Book
 from topk_cli.site.build import build
 from topk_cli.site.serve import server
-from topk_cli.site.standalone import chromium
+from topk_cli.site.pdf import chromium
 
 # Choose a family at its defaults (n = 256). The first curve is that of the first rule after the
 # oracle, drawn from end to end, which it is once the legend names the rule after it.

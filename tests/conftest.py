@@ -67,7 +67,7 @@ def tiny_site(tiny, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    from topk_cli.site.standalone import chromium
+    from topk_cli.site.pdf import chromium
 
     with ExitStack() as stack:
         try:

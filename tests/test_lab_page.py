@@ -14,7 +14,7 @@ import topk_lib as tk
 from topk_cli.lab.experiment import Experiment
 from topk_cli.lab.race import news
 from topk_cli.runs.sources import Book
-from topk_cli.site import standalone
+from topk_cli.site import pdf
 from topk_lib.rules.rule import Rule
 
 QUICK = "n=16&trials=256&precision=0.3"
@@ -202,4 +202,4 @@ def test_a_headline_chapter_links_to_its_own_instance_but_not_in_print(site, cha
     assert linked.family == family
     assert carried["n"] in [*values["ns"], values.get("shown_n")]
     assert [carried[name] for name in names] == [values[name] for name in names]
-    assert link.text not in standalone.join(site, [chapter], "A title", None)
+    assert link.text not in pdf.join(site, [chapter], "A title", None)

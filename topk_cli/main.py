@@ -139,6 +139,7 @@ def _check(args: argparse.Namespace) -> int:
 
 def _build(args: argparse.Namespace) -> int:
     _require_book_extra()
+    from topk_cli.runs.verdicts import tally
     from topk_cli.site import build as site
     from topk_cli.site import ledger
 
@@ -148,7 +149,7 @@ def _build(args: argparse.Namespace) -> int:
     for check in checks:
         if check["verdict"] != "supported" or not check["control_fails"]:
             _print_check(check)
-    print(f"Checks: {ledger.tally(checks)}. Wrote {args.out / 'index.html'}")
+    print(f"Checks: {tally(checks)}. Wrote {args.out / 'index.html'}")
     if args.pdf:
         print(f"Wrote {args.out / site.PDF}")
     faults = [_fault(check) for done in runs for check in done.failures]

@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-import json
 import re
 import shutil
 import subprocess
 import sys
+from copy import deepcopy
 from importlib import metadata
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import yaml
 from filelock import FileLock
 from sphinx.util.console import strip_colors
 
 from topk_cli.lab import install as lab
-from topk_cli.runs import files
+from topk_cli.runs import files, results
 from topk_cli.runs.destination import Destination
 from topk_cli.runs.download import download
 from topk_cli.runs.execute import BuildError, Run, execute_all
 from topk_cli.runs.sources import COMMAND, LIBRARY, Book
-from topk_cli.site import ledger, staging, standalone
+from topk_cli.site import ledger, staging
+from topk_cli.site.pdf import join, printed
 from topk_lib import __version__
 
 PDF = "book.pdf"
@@ -39,7 +39,7 @@ def build(
     """Build the whole book into ``out``, running the notebooks whose results are not cached."""
     values, destination = book.values(params), Destination(out, "build")
     destination.require_free(f"{name}.html" for name in book.order)
-    repository = _github(repository or _config(book)["repository"]["url"])
+    repository = _github(repository or book.config["repository"]["url"])
     mathjax = files.mathjax(book.cache)
     runtime = lab.fetch(book.cache) if "lab" in book.order else None
     runs = execute_all(book, values)
@@ -51,14 +51,9 @@ def build(
         if runtime is not None:
             lab.install(site, runtime)
         if pdf:
-            document = standalone.join(site, book.order, _config(book)["title"], mathjax)
-            files.write(site / PDF, standalone.pdf(document))
+            files.write(site / PDF, printed(join(site, book.order, book.config["title"], mathjax)))
         destination.receive(site)
     return runs
-
-
-def _config(book: Book) -> Any:
-    return yaml.safe_load((book.root / "_config.yml").read_bytes())
 
 
 def _github(address: str) -> str:
@@ -73,7 +68,7 @@ def _stage_frame(book: Book, source: Path, mathjax: Path | None) -> None:
     # Not named _static, whose every script Jupyter Book would load on every page.
     shutil.copytree(book.root / "book" / "_static", source / "_assets")
     shutil.copy(book.root / "book" / "references.bib", source)
-    config = _config(book)
+    config = deepcopy(book.config)
     config["html"]["extra_footer"] = f"Version {__version__}"
     config["sphinx"]["config"] |= {"html_static_path": ["_assets"], "release": __version__}
     if mathjax:
@@ -89,7 +84,7 @@ def _stage_frame(book: Book, source: Path, mathjax: Path | None) -> None:
 def _stage_pages(book: Book, runs: list[Run], source: Path, repository: str, pdf: bool) -> None:
     for page in book.pages:
         if not page.is_notebook:
-            files.write(source / f"{page.name}.md", page.text.replace("{{version}}", __version__))
+            files.write(source / f"{page.name}.md", _filled(page.text, repository))
     for done in runs:
         buttons = staging.launchers(done.page.name, repository)
         if pdf and done.page.name == book.order[0]:
@@ -97,9 +92,16 @@ def _stage_pages(book: Book, runs: list[Run], source: Path, repository: str, pdf
         staging.stage(done, source, buttons)
         path = source / "_extra" / "notebooks" / f"{done.page.name}.ipynb"
         files.write(path, download(book, done, repository))
-    checks = [check for done in runs for check in done.checks]
-    files.write(source / f"{ledger.NAME}.md", ledger.markdown(book.pages, checks))
-    files.write(source / "_extra" / "ledger.json", json.dumps(checks, indent=1))
+        path = source / "_extra" / staging.RESULTS / f"{done.page.name}.json"
+        files.write(path, results.summary(book, done))
+    files.write(source / f"{ledger.NAME}.md", ledger.markdown(runs))
+    files.write(source / "_extra" / "ledger.json", ledger.records(runs))
+
+
+def _filled(text: str, repository: str) -> str:
+    """A page with its blanks filled in. A line that needs an unknown repository is left out."""
+    lines = (line for line in text.splitlines(True) if repository or "{{repository}}" not in line)
+    return "".join(lines).replace("{{version}}", __version__).replace("{{repository}}", repository)
 
 
 def _sphinx_through_cache(source: Path, site: Path, cache: Path) -> None:
@@ -112,14 +114,16 @@ def _sphinx_through_cache(source: Path, site: Path, cache: Path) -> None:
             print("making the pages", file=sys.stderr)
             saved_key.unlink(missing_ok=True)
             shutil.rmtree(saved, ignore_errors=True)
-            _sphinx(source, saved, "--warningiserror", "--nitpick", "--keep-going")
+            _sphinx(source, saved)
             files.write(saved_key, key)
         shutil.copytree(saved, site)
 
 
-def _sphinx(source: Path, site: Path, *options: str) -> None:
-    jupyter_book = [sys.executable, "-P", "-c", "from jupyter_book.cli.main import main; main()"]
-    command = [*jupyter_book, "build", "--quiet", *options, str(source)]
+def _sphinx(source: Path, site: Path) -> None:
+    # Sphinx keeps most of what it makes, and looking for garbage in that takes a third of its time.
+    script = "import gc; gc.disable(); from jupyter_book.cli.main import main; main()"
+    options = ["--quiet", "--warningiserror", "--nitpick", "--keep-going"]
+    command = [sys.executable, "-P", "-c", script, "build", *options, str(source)]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
         warnings = done.stderr.rpartition("Traceback (most recent")[0] or done.stderr

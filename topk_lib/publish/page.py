@@ -121,8 +121,13 @@ def stamp(**values: object) -> None:
 def stamp_text(values: Mapping[str, object]) -> str:
     """The Markdown that ``stamp`` displays."""
     listed = "; ".join(f"{name} = {value!r}" for name, value in values.items())
-    fence = "`" * (listed.count("`") + 1)  # longer than any in a reader's text
-    return f"Computed by topk-lib {__version__}{f' with {fence} {listed} {fence}' * bool(values)}."
+    return f"Computed by topk-lib {__version__}{f' with {code(listed)}' * bool(values)}."
+
+
+def code(text: str) -> str:
+    """Markdown that shows one line of any text as code."""
+    fence = "`" * (text.count("`") + 1)  # longer than any in the text
+    return f"{fence} {text} {fence}"
 
 
 def lab_link(family: str, rules: Sequence[str], **values: float) -> None:

@@ -1,4 +1,4 @@
-"""Built pages joined into one HTML file that needs no other: a page to hand in, or the PDF."""
+"""The book as a PDF: its built pages joined into one file, which Chromium prints."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import base64
 import html
 import os
 import posixpath
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,15 +14,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bs4 import BeautifulSoup
-from sphinx.ext.mathjax import MATHJAX_URL
 
+from topk_cli.runs.files import mathjax_script
 from topk_lib import __version__
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser
 
 _STYLES = ["pygments.css", "standalone.css", "book.css"]
-_SCREEN_ONLY = "script, .buttons, .headerlink, .toctree-wrapper, .viewcode-link, .screen-only"
+_SCREEN_ONLY = (
+    "script, .buttons, .downloads, .headerlink, .toctree-wrapper, .viewcode-link, .screen-only"
+)
 _TEMPLATE = """<!DOCTYPE html>
 <html lang="en" data-theme="light"><head><meta charset="utf-8"><title>{title}</title>
 <meta name="viewport" content="width=device-width, initial-scale=1"><style>{style}</style></head>
@@ -35,21 +38,19 @@ _FOOTER = (
 
 
 def join(site: Path, names: list[str], title: str, mathjax: Path | None) -> str:
-    """The named pages of a built site, with a title page and contents if there are several."""
+    """The named pages of a built site as one, after a title page with the contents."""
     articles = [_article(site, name, names) for name in names]
-    body = "".join(map(str, articles))
-    if len(names) > 1:
-        entries = (f'<a href="#{a["id"]}">{a.h1.decode_contents()}</a>' for a in articles)
-        heading = f"<h1>{html.escape(title)}</h1><p>Version {__version__}</p>"
-        body = f"<nav>{heading}{''.join(entries)}</nav>{body}"
-    script = f'<script src="{MATHJAX_URL}"></script>'
-    if mathjax:
-        script = f"<script>{(mathjax / 'es5/tex-svg-full.js').read_text('utf-8')}</script>"
-    style = "\n".join((site / "_static" / name).read_text("utf-8") for name in _STYLES)
-    return _TEMPLATE.format(title=html.escape(title), style=style, body=body, mathjax=script)
+    entries = (f'<a href="#{a["id"]}">{a.h1.decode_contents()}</a>' for a in articles)
+    heading = f"<h1>{html.escape(title)}</h1><p>Version {__version__}</p>"
+    return _TEMPLATE.format(
+        title=html.escape(title),
+        style="\n".join((site / "_static" / name).read_text("utf-8") for name in _STYLES),
+        body=f"<nav>{heading}{''.join(entries)}</nav>{''.join(map(str, articles))}",
+        mathjax=mathjax_script(mathjax),
+    )
 
 
-def pdf(document: str) -> bytes:
+def printed(document: str) -> bytes:
     """A joined document, printed by Chromium with every folded proof and solution open."""
     with chromium() as browser:
         page = browser.new_page()
@@ -91,6 +92,9 @@ def _article(site: Path, name: str, names: list[str]) -> Any:
     article: Any = BeautifulSoup(path.read_bytes(), "html.parser").select_one("article")
     for element in article.select(_SCREEN_ONLY):
         element.extract()
+    for formula in article.select(":is(h1, h2, h3, h4) .math"):  # a bookmark can hold only text
+        text = formula.get_text().replace(r"\sqrt", "√")
+        formula.replace_with(re.sub(r"\\[()]|[\\{}]", "", text))
     for element in article.select("[id]"):
         element["id"] = f"{name}/{element['id']}"
     for image in article.select("img[src$='.png']"):

@@ -1,0 +1,39 @@
+// What the pages need on a narrow screen, beyond book.css.
+"use strict";
+
+document.addEventListener("DOMContentLoaded", async () => {
+  // A table of prose can be stacked, each cell under its heading. A table of numbers scrolls.
+  const LONGEST_NUMBER = 40; // characters, with an interval
+  for (const table of document.querySelectorAll("article table.table:has(thead)")) {
+    const cells = [...table.querySelectorAll("td:not(:first-child)")];
+    if (!cells.some((cell) => cell.textContent.length > LONGEST_NUMBER)) continue;
+    table.classList.add("stacks");
+    for (const cell of cells.filter((cell) => cell.textContent.trim())) {
+      const heading = Object.assign(document.createElement("div"), { className: "heading" });
+      heading.append(...table.tHead.rows[0].cells[cell.cellIndex].cloneNode(true).childNodes);
+      cell.prepend(heading);
+    }
+  }
+
+  // A link within the page loads nothing, so the theme would leave its drawer over the text.
+  for (const drawer of document.querySelectorAll("dialog[id$=sidebar-modal]")) {
+    drawer.addEventListener("click", (event) => event.target.closest("a[href]") && drawer.close());
+  }
+
+  // Whatever is cut off says so, and a keyboard can scroll it.
+  function cue(box) {
+    const hidden = box.scrollWidth - box.clientWidth;
+    box.classList.toggle("scrolls", hidden > 1);
+    box.classList.toggle("at-end", hidden - box.scrollLeft <= 1);
+    if (hidden > 1) box.tabIndex = 0;
+    else box.removeAttribute("tabindex");
+  }
+  await window.MathJax?.startup?.promise;
+  await document.fonts.ready;
+  const resized = new ResizeObserver((entries) => entries.forEach(({ target }) => cue(target)));
+  const boxes = "div.math, span.math > mjx-container, .pst-scrollable-table-container, pre";
+  for (const box of document.querySelectorAll(`article :is(${boxes})`)) {
+    resized.observe(box);
+    box.addEventListener("scroll", () => cue(box));
+  }
+});
