@@ -65,6 +65,12 @@ def tiny_site(tiny, tmp_path_factory):
     return out
 
 
+@pytest.fixture(scope="session")
+def tiny_url(tiny_site):
+    with serving(tiny_site) as url:
+        yield url
+
+
 @pytest.fixture(scope="module")
 def browser():
     from topk_cli.site.pdf import chromium

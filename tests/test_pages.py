@@ -10,20 +10,14 @@ import readme
 import yaml
 from bs4 import BeautifulSoup
 from conftest import ROOT
+from reading import DESKTOP, PHONE, RAW_MARKUP, cut_off, prose, search, visit
 
 import topk_lib as tk
+from topk_cli.runs import numbering
 from topk_cli.runs.sources import Book, has_tag
 from topk_cli.site import ledger
 
 BOOK = Book.find()
-DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 375, "height": 700}
-PROSE = """() => {
-    const copy = document.querySelector("article").cloneNode(true);
-    const verbatim = copy.querySelectorAll("pre, code, mjx-container, script, style, textarea");
-    verbatim.forEach(element => element.remove());
-    return copy.textContent;
-}"""
-RAW_MARKUP = r".{0,30}(?:\\[a-zA-Z(\[]|\$|:::|\{(?:prf:\w+|numref|cite)|np\.(?:float|int)64).{0,30}"
 # MathJax draws a command that it does not know in red, and reports no error.
 BAD_MATHS = "mjx-merror, mjx-mtext[style*='color: red']"
 
@@ -93,14 +87,43 @@ def test_no_link_is_broken_and_every_figure_is_described(site):
 
 @pytest.mark.parametrize("name", BOOK.order)
 def test_a_page_renders_at_desktop_and_phone_width(site_url, page, name):
-    page.goto(f"{site_url}/{name}.html")
-    page.evaluate("window.MathJax?.startup?.promise")
-    assert not re.findall(RAW_MARKUP, page.evaluate(PROSE))
+    visit(page, f"{site_url}/{name}.html")
+    assert not re.findall(RAW_MARKUP, prose(page))
     assert not page.locator(BAD_MATHS).count()
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
     for size in (DESKTOP, PHONE):
         page.set_viewport_size(size)
+        # A table of numbers or a line of code may scroll, if it says so. Break a long formula.
+        assert not [box for box in cut_off(page) if box["formula"] or not box["cue"]]
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+        assert name != "reference/notation" or not cut_off(page)
+
+
+def test_downloads_and_hand_in_pages_number_things_as_the_site_does(site):
+    pages = (BeautifulSoup((site / f"{n}.html").read_bytes(), "html.parser") for n in BOOK.order)
+    shown = {
+        number.find_parent(id=True)["id"]: number.text.strip()
+        for soup in pages
+        for number in soup.select("article .caption-number")
+    }
+    assert shown == numbering.numbers(BOOK)
+
+
+def test_the_page_on_the_paper_has_each_of_its_numbered_results(checks):
+    rows = (ROOT / "book/reference/paper.md").read_text("utf-8").splitlines()
+    for check in checks:
+        for result in re.findall(r"(?:Lemma|Theorem|Corollary) [\d.]*\d", check["paper"] or ""):
+            assert any(result in row and f"`{check['label']}`" in row for row in rows), result
+
+
+def test_search_finds_the_papers_numbers_and_the_chapters(site_url, page):
+    assert search(page, site_url, "Lemma 5.5")[0] == "max_failure.html#thm-max-failure"
+    assert search(page, site_url, "Lemma 9.9") == []
+    for source in BOOK.notebooks.values():
+        assert search(page, site_url, source.title)[0] == f"{source.name}.html"
+    assert len(search(page, site_url, "bound")) > 20
+    page.wait_for_selector(".context mjx-container")
+    assert not re.findall(RAW_MARKUP, prose(page))
 
 
 @pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])

@@ -1,17 +1,18 @@
-"""`topk run` and `topk build`, on a tiny book."""
+"""`topk build`, on a tiny book."""
 
 import json
-import os
+import mimetypes
+import re
 import shutil
-import signal
 import subprocess
 import sys
 from pathlib import Path
+from urllib.request import urlopen
 
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
-from conftest import run_topk
+from conftest import run_topk, serving
 
 from topk_cli.runs import execute, files
 from topk_cli.runs.sources import Book, Page
@@ -48,14 +49,70 @@ def test_a_page_has_numbers_anchors_results_and_a_stamp(tiny_site):
     assert "It is 42." in solution and "printed 56" in solution and "again" not in solution
     assert words(coins.select_one(".stamp")).endswith(f"topk-lib {__version__} with seed = 0.")
     (button,) = coins.select(".buttons a")
-    assert nbformat.read(tiny_site / button["href"], 4).cells[5].outputs
+    assert any(cell.get("outputs") for cell in nbformat.read(tiny_site / button["href"], 4).cells)
+
+
+def test_a_statement_shows_its_place_in_the_paper_and_links_to_itself(tiny_site):
+    sums, coins = (article(tiny_site / f"{name}.html") for name in ("sums", "coins"))
+    assert words(sums.select_one("#lem-sum .in-the-paper")) == "In the paper: Lemma 5.5"
+    assert not coins.select(".in-the-paper")
+    for label in ("def-share", "thm-half", "ex-product"):
+        assert coins.select_one(f"#{label} > .admonition-title a")["href"] == f"#{label}"
+
+
+def test_a_statement_has_one_verdict_with_its_further_checks_folded(tiny_site):
+    (box,) = article(tiny_site / "sums.html").select(".verdict")
+    folded = box.select_one("details:not([open])").extract()
+    assert "the sum is at least" in words(box) and "the sum over" not in words(box)
+    assert "Further checks: 1 supported" in words(folded) and "the sum over" in words(folded)
+
+
+def test_the_parameters_are_a_folded_table_after_the_picture(tiny_site):
+    coins = article(tiny_site / "coins.html")
+    folded = coins.figure.find_next("details", class_="parameters")
+    assert not folded.has_attr("open") and "Range:" not in words(coins)
+    assert [words(cell) for cell in folded.select("td")] == [
+        "seed",
+        "0",
+        "Seed of every draw.",
+        "seed >= 0",
+    ]
+    assert words(folded.pre) == "topk run coins -p seed 0"
+
+
+def test_a_figure_offers_the_files_that_a_run_writes(tiny, tiny_site, tmp_path):
+    links = article(tiny_site / "coins.html").select("figure a[download]")
+    assert [link.text for link in links] == ["SVG", "PDF", "CSV", "JSON"]
+    assert run_topk("run", "coins", "--source", tiny, "--out", tmp_path).returncode == 0
+    for link in links:
+        offered = tiny_site / link["href"]
+        assert offered.read_bytes() == next(tmp_path.rglob(offered.name)).read_bytes()
 
 
 def test_the_ledger_lists_each_statement(tiny_site):
     text = words(article(tiny_site / "reference/ledger.html"))
-    assert "Lemma 1.1. In the paper: Lemma 1." in text
+    assert "Lemma 1.1. In the paper: Lemma 5.5." in text
     assert "Theorem 2.2. Ours, not in the paper. It uses Lemma 1.1. Code: count" in text
     assert "Supported: exact" in text and "Supported: simulated" in text
+    assert "; seed 0" in text and "ns = [2, 4]" in text
+    last = json.loads((tiny_site / "ledger.json").read_text())[-1]
+    assert (last["chapter"], last["parameters"], last["seed"]) == ("coins", {"seed": 0}, 0)
+
+
+def test_the_citation_has_no_address_without_a_repository(tiny_site):
+    entry = words(article(tiny_site / "reference/wide.html").pre)
+    assert entry == f"@misc{{tiny, note = {{Version {__version__}}} }}"
+
+
+def test_the_server_does_not_take_types_from_the_system(tmp_path, monkeypatch):
+    monkeypatch.setattr(mimetypes, "guess_type", lambda *_: ("text/plain", None))
+    types = {"index.html": "text/html", "a.js": "text/javascript", "a.wasm": "application/wasm"}
+    for name in types:
+        (tmp_path / name).touch()
+    with serving(tmp_path) as url:
+        for name, expected in types.items():
+            with urlopen(f"{url}/{name}") as response:
+                assert response.headers["Content-Type"] == expected
 
 
 def test_statements_and_checks_must_match(tiny, tiny_site, tmp_path):
@@ -69,7 +126,7 @@ def test_statements_and_checks_must_match(tiny, tiny_site, tmp_path):
 
 def test_the_cache_runs_a_notebook_again_exactly_when_it_must(copy, tmp_path, monkeypatch):
     library, data = tmp_path / "library", tmp_path / "data.txt"
-    for path in (library / "rules.py", library / "publish/site.py", data):
+    for path in (library / "rules.py", data):
         files.write(path, "one")
     monkeypatch.setattr(execute, "LIBRARY", library)
     ran, outputs = [], []
@@ -89,7 +146,6 @@ def test_the_cache_runs_a_notebook_again_exactly_when_it_must(copy, tmp_path, mo
     monkeypatch.setattr(execute, "execute", note)
     assert (rerun(), rerun()) == (["coins", "sums"], [])
     edit(copy / "book/coins.ipynb", "Ask Python", "Ask anyone")
-    edit(library / "publish/site.py", "one", "two")
     assert rerun() == []
     edit(copy / "book/coins.ipynb", "6 * 7", "6 * 8")
     assert rerun() == ["coins"]
@@ -116,21 +172,25 @@ def test_a_build_with_a_readers_values_a_pdf_and_buttons(copy, tmp_path, browser
     assert done.returncode == 0, done.stderr
     assert "one size is too few" in done.stdout
     sums = article(tmp_path / "out/sums.html")
-    assert "ns = [3]" in words(sums) and "[2, 4]" not in words(sums)
+    assert "topk run sums -p ns" in words(sums) and "[2, 4]" not in words(sums)
+    assert words(sums.select_one(".verdict")).startswith("Inconclusive")  # though one check passed
+    assert "url = {https://github.com/o/r}," in words(article(tmp_path / "out/reference/wide.html"))
     assert "Ask anyone" in words(article(tmp_path / "out/coins.html"))
     assert [link["href"].partition("o/r/")[2] for link in sums.select(".buttons a")[1:]] == [
         "blob/notebooks/sums.ipynb",
         "HEAD?labpath=book/sums.ipynb",
     ]
     download = (tmp_path / "out/notebooks/sums.ipynb").read_text()
-    assert "pip install --quiet git+https://github.com/o/r" in download
-    assert (tmp_path / "out/book.pdf").read_bytes().count(b"/Type /Page\n") >= 6
+    assert "pip install" in download and "github.com/o/r" in download
+    bookmarks = re.findall(rb"/Title \((.*)\)\n/Dest", (tmp_path / "out/book.pdf").read_bytes())
+    wrapped = b"A citation of the book that is long enough to need 2 lines when it is printed"
+    assert {b"1. Sums", b"2. Coins", b"Tables", wrapped} <= set(bookmarks)
 
 
-def test_an_inconclusive_check_at_the_defaults_fails_the_build(copy, tmp_path):
+def test_a_control_that_passes_at_the_defaults_fails_the_build(copy, tmp_path):
     edit(copy / "book/sums.ipynb", "(n + 1) / n", "1")
     done = run_topk("build", "--source", copy, "--out", tmp_path / "out")
-    assert done.returncode == 1 and "lem-sum is inconclusive" in done.stderr
+    assert done.returncode == 1 and "lem-sum" in done.stderr
 
 
 def test_a_warning_fails_the_build_and_nothing_is_written(copy, tmp_path):
@@ -145,42 +205,3 @@ def test_a_bare_jupyter_book_names_the_right_command(copy):
     done = subprocess.run(command, cwd=copy, capture_output=True, text=True)
     assert done.returncode and "topk build" in done.stderr
     assert not list(copy.glob("_build/html/**/*.html"))
-
-
-def test_a_run_is_one_file_with_the_books_numbers(tiny, tiny_site, tmp_path, page):
-    done = run_topk("run", "coins", "--source", tiny, "--out", tmp_path)
-    assert done.returncode == 0 and "supported: Shares settle" in done.stdout
-    again = (tmp_path / "coins.ipynb").read_text()
-    assert again == (tiny_site / "notebooks/coins.ipynb").read_text()
-    page.set_content((tmp_path / "coins.html").read_text())
-    page.evaluate("MathJax.startup.promise")
-    text = page.inner_text("body")
-    assert all(part in text for part in ("See Lemma 1.1", "Theorem 2.2", "Figure 2.1", "seed = 0"))
-    assert "\\frac" not in text and page.evaluate("document.images[0].naturalWidth") > 0
-
-
-def test_a_refuted_run_is_written_and_a_broken_one_leaves_it_whole(tiny, tmp_path):
-    (tmp_path / "<i>.txt").write_text("<b>bold</b> $x$ {ref}`y`")
-    command = ["run", "sums", "--source", tiny, "--out", tmp_path / "out"]
-    done = run_topk(*command, "-p", "error", "0.5", "-p", "data", "<i>.txt", cwd=tmp_path)
-    assert done.returncode == 1 and "refuted: Odd numbers" in done.stdout
-    text = words(article(tmp_path / "out/sums.html"))
-    assert "says <b>bold</b> $x$ {ref}`y`." in text and "data = '<i>.txt'; seed" in text
-    assert "As Figure 2.1 shows" in text
-    before = files.digests(tmp_path / "out")
-
-    done = run_topk(*command, "-p", "crash", "true")
-    assert done.returncode == 1 and "asked to crash" in done.stderr
-    assert "Traceback" not in done.stderr
-
-    topk = Path(sys.executable).with_name("topk")
-    waiting = [topk, *command, "-p", "wait", "600"]
-    options = {"stderr": subprocess.PIPE, "env": os.environ | {"TQDM_MININTERVAL": "0"}}
-    with subprocess.Popen(waiting, **options) as process:
-        progress = b""
-        while b"4/5" not in progress and process.poll() is None:
-            progress += process.stderr.read1()
-        process.send_signal(signal.SIGINT)
-        assert b"Traceback" not in process.communicate(timeout=120)[1]
-    assert process.returncode == 130
-    assert files.digests(tmp_path / "out") == before

@@ -20,6 +20,7 @@ parts:
   - caption: Reference
     chapters:
       - file: book/reference/ledger
+      - file: book/reference/wide
       - file: book/reference/bibliography
 """
 
@@ -45,7 +46,15 @@ from topk_lib import Estimate
 from topk_lib.publish.claims import Claim, Control
 from topk_lib.publish.page import plain, say
 
-Claim("lem-sum", "Odd numbers sum to squares", paper="Lemma 1", code=[Estimate]).check(
+claim = Claim("lem-sum", "Odd numbers sum to squares", paper="Lemma 5.5", code=[Estimate])
+claim.at_least(
+    "the sum is at least $n$",
+    [Estimate.exactly(sum(range(1, 2 * n, 2))) for n in ns],
+    ns,
+    tried=f"n up to {max(ns)}",
+    control=Control("no numbers", [Estimate.exactly(0) for n in ns]),
+)
+claim.check(
     "the sum over $n^2$ is 1",
     band=(1, 1),
     measured=[Estimate.exactly(sum(range(1, 2 * n, 2)) / n**2 + error) for n in ns],
@@ -87,6 +96,34 @@ Claim("thm-half", "Shares settle", paper=None, uses=["lem-sum"], code=["count"])
 )
 """
 
+WIDE = r"""# Things that are wide
+
+$$a + b = b + a$$
+
+:::{dropdown} A long sum
+$$1 + 2 + 3 + 4 + 5 + 6 + 7 + 8 + 9 + 10 + 11 + 12 + 13 + 14 = 105$$
+:::
+
+## Tables
+
+| Symbol | Meaning | Python |
+| --- | --- | --- |
+| $\alpha$ | The error allowed, which is 1 less the target $\frac34$ | `long_name(of_it)` |
+
+| $n$ | first | second | third | fourth |
+| --- | --- | --- | --- | --- |
+| 1,000,000,000 | 1,000,000,000 | 1,000,000,000 | 1,000,000,000 | 1,000,000,000 |
+
+## A citation of the book that is long enough to need $2$ lines when it is printed
+
+```bibtex
+@misc{tiny,
+  url  = {{{repository}}},
+  note = {Version {{version}}}
+}
+```
+"""
+
 
 def statement(kind, label, text):
     return new_markdown_cell(f":::{{{kind}}} A title\n:label: {label}\n{text}\n:::")
@@ -106,6 +143,7 @@ def write(root):
         shutil.copy(ROOT / name, root / name)
     (root / "_toc.yml").write_text(TOC)
     (book / "index.md").write_text("# A tiny book\n\nAfter {cite:t}`chen2017`.\n")
+    (book / "reference/wide.md").write_text(WIDE)
     sums = [
         new_markdown_cell("# Sums\n\nAs {numref}`fig-shares` shows, nothing."),
         statement("prf:lemma", "lem-sum", r"$$\sum_{i=1}^n (2i - 1) = n^2$$"),

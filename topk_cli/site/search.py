@@ -65,7 +65,7 @@ class Index:
 
 
 def number(env: BuildEnvironment, name: str, node: nodes.Element) -> str:
-    """What Sphinx calls a node of the named page, such as "Lemma 3.2", or "" if it is unnumbered."""
+    """What Sphinx calls a node of the named page, such as "Lemma 3.2", or else ""."""
     for counter, numbers in env.toc_fignumbers.get(name, {}).items():
         if node["ids"] and node["ids"][0] in numbers:
             digits = ".".join(map(str, numbers[node["ids"][0]]))
