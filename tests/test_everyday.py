@@ -31,19 +31,3 @@ def test_the_threshold_is_the_least_r_that_meets_the_condition():
     )
     with pytest.raises(ValueError, match="lead"):
         everyday.counting_threshold(np.full((4, 4), 0.5), 2, 8)
-
-
-def test_a_rare_upset_holds_eps_bits():
-    assert tk.information(everyday.rare_upset(9, 3, 1e-4)) == pytest.approx(1e-4)
-    with pytest.raises(ValueError, match="k must"):
-        everyday.rare_upset(9, 8, 1e-4)
-
-
-def test_tournaments_have_a_winning_side_and_the_cycles_they_are_named_for():
-    cycles = {}
-    for name, table in everyday.tournaments(16, 7).items():
-        assert (table ^ table.T ^ np.eye(16, dtype=bool)).all()
-        assert table[:7, 7:].all()
-        cycles[name] = np.trace(np.linalg.matrix_power(table.astype(int), 3)) // 3
-    # A tournament on an odd number m of items has at most (m^3 - m) / 24 cycles of three.
-    assert 0 == cycles["in order"] < cycles["coin flips"] < cycles["all cycles"] == 14 + 30

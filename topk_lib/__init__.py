@@ -5,16 +5,22 @@ from typing import TYPE_CHECKING, Any
 
 from topk_lib import rules
 from topk_lib.measure.adversary import WorstCase, worst_case, worst_planted
+from topk_lib.measure.blocks_on_gap import blocks_gap_bracket, blocks_gap_success
 from topk_lib.measure.complexity import (
     best_possible,
+    boundary_success,
     competitive_ratio,
     draw_comparisons,
     sample_complexity,
     success_probability,
     tailored_complexity,
+    told_complexity,
 )
 from topk_lib.measure.estimate import Bracket, Estimate, geometric_mean
+from topk_lib.measure.pair_errors import record_bias
 from topk_lib.measure.scaling import growth_exponent
+from topk_lib.measure.tournaments import counting_errors
+from topk_lib.measure.work import blocks_work, selection_work
 from topk_lib.model import bounds, families
 from topk_lib.model.information import information
 from topk_lib.model.instances import Domination, HiddenSet, TopK
@@ -39,6 +45,14 @@ __all__ = [
     "additive",
     "best_possible",
     "bounds",
+    "blocks_gap_bracket",
+    "blocks_gap_success",
+    "blocks_work",
+    "boundary_success",
+    "counting_errors",
+    "record_bias",
+    "selection_work",
+    "told_complexity",
     "competitive_ratio",
     "decide",
     "draw_comparisons",

@@ -13,6 +13,7 @@ from numpy.random import Generator
 from topk_lib import checks
 from topk_lib.checks import Array, Seed
 from topk_lib.measure import oracles, progress
+from topk_lib.measure.contenders import select_among
 from topk_lib.measure.curve import Curve, NotExact
 from topk_lib.measure.domination import domination_curve
 from topk_lib.measure.estimate import Z95, Bracket, Estimate
@@ -20,11 +21,12 @@ from topk_lib.measure.floor import bayes_curve
 from topk_lib.measure.noisy_search import MAX_TRIALS
 from topk_lib.measure.search import find_r_min
 from topk_lib.measure.tournaments import draw_wins, tailored_curve, top_k_curve
+from topk_lib.model import bounds
 from topk_lib.model.information import ORACLE_BITS, information
 from topk_lib.model.instances import Domination, HiddenSet, Instance, TopK
 from topk_lib.rules import find_rule
+from topk_lib.rules.pairs import pair_setting
 from topk_lib.rules.rule import RuleLike
-from topk_lib.rules.top_k import find_top_k_rule
 
 RIVALS = ("count", "adaptive", "majority")  # tried for the upper end of a Top-K bracket
 
@@ -59,6 +61,10 @@ def success_probability(
             found = curve.computed(r)
             if found.high - found.low < Z95 / math.sqrt(trials):  # no wider than a simulation's
                 return found
+    return _simulated(curve, r, trials, seed)
+
+
+def _simulated(curve: Curve, r: int, trials: int, seed: Seed) -> Estimate:
     with progress.shown("success"):
         _, mean, variance = curve.batch(r, trials, np.random.default_rng(seed))
     error = Z95 * math.sqrt(variance)
@@ -134,8 +140,13 @@ def competitive_ratio(
             return Estimate.exactly(1.0)
         return needed / sample_complexity(known, "oracle", target, rng, precision=precision)
     least, most = best_possible(instance, target, rng, precision=precision, known=(rule, needed))
-    at_least = Estimate.exactly(1.0) if most is needed else needed / most
-    return Bracket(at_least, at_least if least is most else needed / least)
+    return top_k_ratio(needed, Bracket(least, most))
+
+
+def top_k_ratio(needed: Estimate, best: Bracket) -> Bracket:
+    """A Top-K rule's competitive ratio, from its r_min and the bracket of ``best_possible``."""
+    at_least = needed / best.high if needed.value > best.high.value else Estimate.exactly(1.0)
+    return Bracket(at_least, at_least if best.low is best.high else needed / best.low)
 
 
 def best_possible(
@@ -150,7 +161,8 @@ def best_possible(
 
     Up to 7 items, both ends are the oracle's r_min. Beyond that, the lower end is the oracle that
     is told all but which of two items is k-th, and the upper end is the best of ``count``,
-    ``majority``, ``adaptive`` and a ``known`` rule with its r_min.
+    ``majority``, ``adaptive`` and a ``known`` rule with its r_min. On the gap instance it is at
+    most ``bounds.best_on_gap``.
     """
     rng = np.random.default_rng(seed)
     measure = partial(sample_complexity, instance, target=target, seed=rng, precision=precision)
@@ -161,19 +173,43 @@ def best_possible(
         )
         return Bracket(best, best)
     first, best = known or ("count", measure("count"))
+    ahead = instance.P[np.triu_indices(instance.n, 1)]
+    if (ahead == ahead[0]).all():
+        proved = bounds.best_on_gap(float(ahead[0] - 0.5), target)
+        best = min(best, Estimate(proved, proved, proved, exact=False, computed=True), key=float)
     for rival in RIVALS:
         trial = partial(success_probability, instance, rival, trials=256, target=target)
         if rival != first and trial(int(best.value), rng).low > target:  # clearly better
             best = min(best, measure(rival), key=float)
-    return Bracket(told_complexity(instance, rng, target=target, precision=precision), best)
+    return Bracket(told_complexity(instance, target, rng, precision=precision), best)
 
 
 def told_complexity(
-    instance: TopK, seed: Seed = 0, *, target: float = 0.75, precision: float = 0.05
+    instance: TopK, target: float = 0.75, seed: Seed = 0, *, precision: float = 0.05
 ) -> Estimate:
     """r_min of the oracle that is told every rank but which of two items is the k-th."""
+    checks.error_rate(target)
     curve = oracles.told_curve(instance)
     return _r_min(curve, instance, target, precision, np.random.default_rng(seed))
+
+
+def boundary_success(
+    instance: TopK,
+    rule: RuleLike,
+    r: int,
+    seed: Seed = 0,
+    *,
+    trials: int = 4000,
+    target: float = 0.75,
+) -> Estimate:
+    """How often a rule that compares rows prefers the k-th item to the next, in one decision."""
+    method, items = find_rule(rule), np.array([instance.k - 1, instance.k])
+    r = checks.whole("r", r, 1, checks.MAX_R)
+    setting = pair_setting(r, instance.n, checks.error_rate(target))
+    curve = Curve(
+        lambda _, trials, rng: select_among(instance, items, method, setting, trials, rng)
+    )
+    return _simulated(curve, r, checks.whole("trials", trials, 32, MAX_TRIALS), seed)
 
 
 def tailored_complexity(
@@ -194,6 +230,8 @@ def _r_min(
         return Estimate.exactly(math.inf)
     start = ORACLE_BITS / max(bits, 1e-300) if math.isnan(curve.start) else curve.start
     with progress.shown("r_min"):
+        if curve.pilot:
+            start = curve.pilot(math.ceil(min(start, checks.MAX_R)), rng)
         return find_r_min(curve, start, target, precision, rng)
 
 
@@ -208,7 +246,7 @@ def success_curve(
     if isinstance(instance, TopK):
         if rule == "oracle":
             return oracles.labelling_curve(instance)
-        return top_k_curve(instance, find_top_k_rule(rule, "oracle"), alpha)
+        return top_k_curve(instance, rule, alpha, simulate=simulate)
     if not isinstance(instance, Domination):
         raise ValueError(f"expected a Domination or TopK instance, not {type(instance).__name__}")
     if rule == "oracle":

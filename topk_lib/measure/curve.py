@@ -56,6 +56,7 @@ class Curve:
     rising: bool = False  # whether success is known never to fall as r grows
     next_jump: Callable[[int], int] | None = None  # the next r at which the rule itself changes
     start: float = math.nan  # a guess at r_min, if there is a better one than the oracle's
+    pilot: Callable[[int, Generator], int] | None = None  # a quick simulation, to better that guess
 
     def batch(self, r: int, trials: int, rng: Generator) -> Batch:
         """Simulate one point."""

@@ -40,10 +40,10 @@ def told_curve(instance: TopK) -> Curve:
     return Curve(partial(_likelihood_test, opponents.grouped, max(rows.p[k], 0.5)), rising=True)
 
 
-def _likelihood_test(C: Domination, duel: float, r: int, trials: int, rng: Generator) -> Array:
+def _likelihood_test(C: Domination, record: float, r: int, trials: int, rng: Generator) -> Array:
     """Count the log-likelihood ratios, of equal coordinates pooled and of a head-to-head record."""
     used = C.p > C.q
-    p, q = np.append(C.p[used], duel), np.append(C.q[used], 1 - duel)
+    p, q = np.append(C.p[used], record), np.append(C.q[used], 1 - record)
     samples, weight = r * np.append(C.repeats[used], 1), weights(p, q)
     checks.whole("r times the repeats of a coordinate", samples.max(), 1, 2**62)
     weight[-1] /= 2

@@ -107,7 +107,7 @@ def difference_law(p: float, q: float, samples: float, grid: Grid, most: float =
     return Law(levels, mass / mass.sum(), step > 1) if mass.any() else Law(np.zeros(1), np.ones(1))
 
 
-def log_binomial(heads: Array, samples: Array | float, p: float) -> Array:
+def log_binomial(heads: Array, samples: Array | float, p: Array | float) -> Array:
     """The logarithm of a binomial probability, in a form that keeps its digits for huge counts."""
     samples, tails = np.asarray(samples, float), samples - heads
     choose = _stirling_rest(samples) - _stirling_rest(heads) - _stirling_rest(tails)

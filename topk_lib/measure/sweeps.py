@@ -15,13 +15,13 @@ import pandas as pd
 from tqdm import tqdm
 
 from topk_lib import checks
-from topk_lib.measure.complexity import sample_complexity, success_curve
+from topk_lib.measure.complexity import best_possible, sample_complexity, success_curve, top_k_ratio
 from topk_lib.measure.curve import OutOfReach
-from topk_lib.measure.estimate import Estimate
+from topk_lib.measure.estimate import Bracket, Estimate
 from topk_lib.measure.progress import shown
-from topk_lib.model.instances import Domination, Instance
-from topk_lib.rules import find_rule
+from topk_lib.model.instances import Domination, Instance, TopK
 from topk_lib.rules.rule import RuleLike
+from topk_lib.rules.top_k import find_top_k_rule
 
 UNKNOWN = Estimate(math.nan, math.nan, math.nan, exact=False)
 
@@ -41,8 +41,12 @@ def sweep(
 
     ``instances`` maps a label to an instance, or to a function that makes one for each of ``ns``.
     ``rules`` is a list, or a mapping from labels. The columns are ``instance``, ``n``, ``rule``,
-    ``r_min``, ``r_min_low``, ``r_min_high``, ``exact``, ``kind``, ``ratio``, ``ratio_low`` and
-    ``ratio_high``. The ratio is NaN except in Domination, and r_min is NaN past the limit on r.
+    ``r_min``, ``r_min_low``, ``r_min_high``, ``exact``, ``kind``, ``ratio``, ``ratio_low``,
+    ``ratio_high`` and ``ratio_at_most``. Past the limit on r, they are NaN.
+
+    In Top-K the best possible r_min is only bracketed. There ``ratio`` divides by the upper end of
+    ``best_possible``, so the true ratio is at least that. ``ratio_at_most`` divides by the lower
+    end, and takes the top of the interval. In Domination it equals ``ratio_high``.
 
     The work runs on the local cores, or on ``executor``: a Dask ``Client``, or anything else with
     a ``submit`` method. A row depends on the seed and its own labels, never on the workers.
@@ -53,13 +57,12 @@ def sweep(
     [91, 1456]
     """
     named, cases = _name_rules(rules), _make_cases(instances, list(ns))
-    jobs: dict[tuple[str, int, str | None], tuple[Instance, RuleLike]] = {}
+    jobs: dict[tuple[str, int, str | None], tuple[Instance, RuleLike | None]] = {}
     for case, instance in cases.items():
         jobs |= {(*case, name): (instance, rule) for name, rule in named.items()}
-        if isinstance(instance, Domination):
-            jobs[*case, None] = instance, "oracle"
-    for job in jobs.values():
-        success_curve(*job, checks.error_rate(target))  # refuse a bad rule before any work starts
+        for rule in named.values():  # refuse a bad rule before any work starts
+            success_curve(instance, rule, checks.error_rate(target))
+        jobs[*case, None] = instance, None
     with ExitStack() as stack:
         pool = executor or stack.enter_context(ThreadPoolExecutor(os.cpu_count()))
         futures = {}
@@ -68,9 +71,9 @@ def sweep(
             futures[key] = pool.submit(_measure, *job, target, stream, precision)
             stack.callback(futures[key].cancel)
         bar = tqdm(futures.items(), desc="r_min", disable=not progress, leave=False)
-        found = {key: future.result() for key, future in bar}
+        found: dict[Any, Any] = {key: future.result() for key, future in bar}
     return pd.DataFrame(
-        _row(label, n, name, found[label, n, name], found.get((label, n, None), UNKNOWN))
+        _row(label, n, name, found[label, n, name], found[label, n, None])
         for label, n in cases
         for name in named
     )
@@ -82,7 +85,7 @@ def _name_rules(
     if isinstance(rules, Mapping):
         return dict(rules)
     listed = [rules] if isinstance(rules, str) else list(rules)
-    named = {rule if isinstance(rule, str) else find_rule(rule).name: rule for rule in listed}
+    named = {rule if isinstance(rule, str) else find_top_k_rule(rule).name: rule for rule in listed}
     if len(named) < len(listed):
         raise ValueError("two rules share a name: pass a dict from labels to rules")
     return named
@@ -105,20 +108,33 @@ def _make_cases(
 
 
 def _measure(
-    instance: Instance, rule: RuleLike, target: float, stream: list[int], precision: float
-) -> Estimate:
+    instance: Instance, rule: RuleLike | None, target: float, stream: list[int], precision: float
+) -> Estimate | Bracket:
+    """The r_min of a rule, or with no rule the best possible."""
+    if rule is None and not isinstance(instance, Domination | TopK):
+        return UNKNOWN
     try:
         rng = np.random.default_rng(stream)
         with shown(None):
-            return sample_complexity(instance, rule, target, rng, precision=precision)
+            if rule is None and isinstance(instance, TopK):
+                return best_possible(instance, target, rng, precision=precision)
+            return sample_complexity(instance, rule or "oracle", target, rng, precision=precision)
     except OutOfReach:
         return Estimate(math.nan, checks.MAX_R, math.inf, exact=False)
 
 
-def _row(label: str, n: int, rule: str, needed: Estimate, best: Estimate) -> dict[str, object]:
-    ratio = needed / best if math.isfinite(needed.value + best.value) else UNKNOWN
-    if rule == "oracle" and math.isfinite(ratio.value):
-        ratio = Estimate.exactly(1.0)
+def _row(
+    label: str, n: int, rule: str, needed: Estimate, best: Estimate | Bracket
+) -> dict[str, object]:
+    least = best.low if isinstance(best, Bracket) else best
+    if not math.isfinite(needed.value + least.value):
+        ratio = at_most = UNKNOWN
+    elif rule == "oracle":
+        ratio = at_most = Estimate.exactly(1.0)
+    else:
+        ratio, at_most = (
+            top_k_ratio(needed, best) if isinstance(best, Bracket) else [needed / best] * 2
+        )
     return {
         "instance": label,
         "n": n,
@@ -131,4 +147,5 @@ def _row(label: str, n: int, rule: str, needed: Estimate, best: Estimate) -> dic
         "ratio": ratio.value,
         "ratio_low": ratio.low,
         "ratio_high": ratio.high,
+        "ratio_at_most": at_most.high,
     }

@@ -191,6 +191,34 @@ def adaptive(instance: Domination, target: float = 0.75) -> float:
     return quiet_and_loud(instance, v=162, c=math.sqrt(0.5), target=target)
 
 
+def selection(n: int) -> float:
+    """The most comparisons that the selection makes on average, in any tournament of ``n``."""
+    return 4 * n
+
+
+def top_k_block_count(n: int, target: float = 0.75) -> int:
+    """How many blocks ``blocks`` uses in Top-K, where each decision may fail n^2 times less."""
+    return block_count(n, error_rate(target) / n**2)
+
+
+def top_k(instance: TopK, target: float = 0.75) -> float:
+    """Enough games a pair for selection with ``blocks``, on any SST instance."""
+    size = _enough(0.8 * math.sqrt(instance.n), information(instance))
+    return top_k_block_count(instance.n, target) * size
+
+
+def top_k_ratio(n: int, target: float = 0.75) -> float:
+    """The most that its competitive ratio can be, with ``n`` items."""
+    return top_k_block_count(n, target) * (
+        1 + 0.8 * math.sqrt(n) / _bits_needed(error_rate(target))
+    )
+
+
+def blocks_on_gap(n: int, eps: float, target: float = 0.75) -> float:
+    """Enough games for selection with ``blocks`` on ``families.top_k_gap(n, k, eps)``."""
+    return top_k_block_count(n, target) * _enough(math.log(3), 2 * eps**2)
+
+
 def oracle_on_hard(n: int, eps: float) -> float:
     """Enough samples for the oracle on each instance of ``families.hard_distribution(n, eps)``."""
     checks.between("eps", eps, 0, n**-0.5)

@@ -1,4 +1,4 @@
-"""Models and tournaments on which the Top-K rules are tried, beside the named families."""
+"""Models on which the Top-K rules are tried, beside the named families."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from topk_lib import checks
-from topk_lib.checks import Array, Mask
+from topk_lib.checks import Array
 from topk_lib.model import families
 from topk_lib.model.instances import TopK
 
@@ -48,26 +48,3 @@ def counting_threshold(P: Array, k: int, constant: float) -> int:
     k = checks.whole("k", k, 1, n - 1)
     lead = checks.between("the lead of row k", means[k - 1] - means[k], 0, 1, ends=False)
     return math.ceil(constant**2 * math.log(n) / (n * lead**2))
-
-
-def rare_upset(n: int, k: int, eps: float) -> TopK:
-    """Even games, but for a last item that never beats the top ``k`` and rarely beats the rest."""
-    n = checks.whole("n", n, 3, checks.MAX_ITEMS)
-    P = np.full((n, n), 0.5)
-    P[-1, :-1] = checks.between("eps", eps, 0, 0.5) * (np.arange(n - 1) >= k)
-    P[:-1, -1] = 1 - P[-1, :-1]
-    return TopK(P, checks.whole("k", k, 1, n - 2))
-
-
-def tournaments(n: int, k: int, seed: checks.Seed = 0) -> dict[str, Mask]:
-    """Tables of who beats whom. In each, the first ``k`` items beat all the others."""
-    n = checks.whole("n", n, 2, checks.MAX_ITEMS)
-    top = np.arange(n) < checks.whole("k", k, 1, n - 1)
-    ordered, one_side = ~np.tri(n, dtype=bool), top[:, None] == top
-    upsets = {
-        "in order": np.zeros((n, n), bool),
-        "coin flips": np.random.default_rng(seed).random((n, n)) < 0.5,
-        "all cycles": np.add.outer(np.arange(n), np.arange(n)) % 2 == 0,
-    }
-    upsets = {name: upset & ordered & one_side for name, upset in upsets.items()}
-    return {name: ordered ^ (upset | upset.T) for name, upset in upsets.items()}

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from topk_lib import checks
-from topk_lib.checks import Array
+from topk_lib.checks import Array, Mask
 from topk_lib.model.instances import Domination, HiddenSet, TopK
 
 HARD_SHARE = 0.37  # a hidden set of 0.37 sqrt(n) coordinates is the hardest to find
@@ -123,6 +123,48 @@ def embed(instance: Domination) -> TopK:
     P[n:, :n] = instance.rows()
     P[:n, n:] = 1 - P[n:, :n].T
     return TopK(P, n + 1)
+
+
+def rare_upset(n: int, k: int, eps: float) -> TopK:
+    """Even games, but for a last item that never beats the top ``k`` and rarely beats the rest."""
+    n = checks.whole("n", n, 3, checks.MAX_ITEMS)
+    P = np.full((n, n), 0.5)
+    P[-1, :-1] = checks.between("eps", eps, 0, 0.5) * (np.arange(n - 1) >= k)
+    P[:-1, -1] = 1 - P[-1, :-1]
+    return TopK(P, checks.whole("k", k, 1, n - 2))
+
+
+def top_k_suite(n: int) -> dict[str, TopK]:
+    """Seven instances with ``n`` items, on which Top-K rules are compared.
+
+    In the first four a lead is spread over all opponents. In the others it lies in one record, in
+    one rare event, or in a few hidden columns.
+    """
+    n = checks.whole("n", n, 8, checks.MAX_ITEMS)
+    k, scores = n // 4, np.linspace(0, 2, n)
+    return {
+        "BTL": btl(scores, k),
+        "Thurstone": thurstone(scores, k),
+        "random SST": random_sst(n, k),
+        "two levels": btl(0.04 * (np.arange(n) < k), k),
+        "gap": top_k_gap(n, k, 0.05),
+        "rare upset": rare_upset(n, k, 0.001),
+        "hidden set": embed(hard_distribution(n - 2, 1 / (6 * n)).draw()),
+    }
+
+
+def tournaments(n: int, k: int, seed: checks.Seed = 0) -> dict[str, Mask]:
+    """Tables of who beats whom. In each, the first ``k`` items beat all the others."""
+    n = checks.whole("n", n, 2, checks.MAX_ITEMS)
+    top = np.arange(n) < checks.whole("k", k, 1, n - 1)
+    ordered, one_side = ~np.tri(n, dtype=bool), top[:, None] == top
+    upsets = {
+        "in order": np.zeros((n, n), bool),
+        "coin flips": np.random.default_rng(seed).random((n, n)) < 0.5,
+        "all cycles": np.add.outer(np.arange(n), np.arange(n)) % 2 == 0,
+    }
+    upsets = {name: upset & ordered & one_side for name, upset in upsets.items()}
+    return {name: ordered ^ (upset | upset.T) for name, upset in upsets.items()}
 
 
 def _differences(scores: ArrayLike) -> Array:

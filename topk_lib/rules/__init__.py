@@ -18,6 +18,7 @@ from topk_lib.rules.standardised import (
     variance,
     z_score,
 )
+from topk_lib.rules.whole_matrix import takes_matrix
 
 __all__ = [
     "RULES",
@@ -46,6 +47,11 @@ def find_rule(rule: RuleLike, others: Sequence[str] = ()) -> Rule | OwnRule:
     """The Domination rule of that name or function. An error also offers the ``others``."""
     if isinstance(rule, Rule):
         return rule
+    if takes_matrix(rule):
+        raise ValueError(
+            "a function of two arguments is a Top-K rule f(wins, k), which sees a whole matrix. "
+            "Here a rule compares two rows: write f(x, y, r)"
+        )
     if callable(rule):
         return OwnRule(name_of(rule), rule)
     if not (isinstance(rule, str) and rule in RULES):

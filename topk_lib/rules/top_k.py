@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -12,12 +13,20 @@ from numpy.typing import ArrayLike
 from topk_lib import checks, rules
 from topk_lib.checks import Array, Indices, Mask
 from topk_lib.model.bounds import block_count
-from topk_lib.rules import adaptive_top_k, find_rule
 from topk_lib.rules.domination import require_full_blocks
-from topk_lib.rules.rule import OwnRule, Rule, RuleLike, Setting, is_positive, largest_score, total
+from topk_lib.rules.pairs import adaptive_lead, pair_setting, pair_statistic, sinh_lead
+from topk_lib.rules.rows import Rows
+from topk_lib.rules.rule import OwnRule, Rule, RuleLike, Setting, is_positive, name_of
 from topk_lib.rules.samples import split, vote
 from topk_lib.rules.selection import largest, select
-from topk_lib.rules.standardised import SADDLE, divide, safe_sinh
+from topk_lib.rules.whole_matrix import MatrixRule, takes_matrix
+
+TopKRule = Rule | OwnRule | MatrixRule
+Statistic = Callable[[Indices, Indices], Array]  # (i, j) -> positive where i seems better than j
+
+MAX_BLOCK_ITEMS = 1024  # blocks holds some 400 counts for every pair of items
+MAJORITY = Rule("majority", lambda x, y, r: np.sign(x - y))
+UNEVEN = {rules.adaptive: adaptive_lead, rules.sinh: sinh_lead}
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,14 +34,11 @@ class Selection:
     """The answer of ``top_k``.
 
     ``items`` holds the chosen indices, in increasing order. ``comparisons`` is how many pairs of
-    rows were compared to find them, which is 0 for ``count`` and ``majority``.
+    rows were compared to find them, which is 0 for a rule that sees the whole matrix at once.
     """
 
     items: Indices
     comparisons: int
-
-
-MAJORITY = Rule("majority", lambda x, y, r: np.sign(x - y))
 
 
 def top_k(
@@ -45,11 +51,13 @@ def top_k(
 ) -> Selection:
     """Choose the top ``k`` items, where ``wins[i, j]`` is how often ``i`` beat ``j``.
 
-    ``count`` and ``majority`` rank the items by a total. Any other Domination rule compares two
-    rows at a time, in a selection whose expected time is linear in the size of ``wins``.
-    ``adaptive`` and ``sinh`` accept pairs that met unequally often, provided that every item met
-    at least half of the others. The other rules need the same count for every pair.
-    A tie may be entered as half a win each, and the diagonal is ignored.
+    ``count`` and ``majority`` rank the items by a total. A function ``f(wins, k)`` gets the matrix
+    with its labels shuffled, and returns ``k`` indices. Any other rule compares two rows at a time,
+    in a selection whose expected time is linear in the size of ``wins`` (``blocks`` adds a factor
+    of log n). A tie may be entered as half a win each, and the diagonal is ignored.
+
+    A function ``f(wins, k)`` accepts pairs that met unequally often. So do ``adaptive`` and
+    ``sinh``, provided that every item met at least half of the others.
 
     >>> top_k([[0, 2, 1], [8, 0, 4], [9, 6, 0]], k=2).items.tolist()
     [1, 2]
@@ -59,131 +67,64 @@ def top_k(
     np.fill_diagonal(wins, 0)
     counted = (wins >= 0) & (wins <= checks.MAX_R)
     checks.require("wins", wins, counted, f"a count lies from 0 to {checks.MAX_R:,}")
-    n = len(wins)
+    if not wins.any():
+        raise ValueError("wins holds no comparisons")
+    n, alpha = len(wins), checks.error_rate(target)
     k = checks.whole("k", k, 1, n - 1)
-    games = wins + wins.T
-    r = _common_count(games, method)
-    setting = pair_setting(method, r or 1, n, checks.error_rate(target))
+    if isinstance(method, MatrixRule):
+        return Selection(np.sort(method.choose(wins, k, rng)), 0)
+    r = _common_count(wins + wins.T, method)
+    if r is None:
+        return by_selection(partial(UNEVEN[method], wins), n, k, rng)  # type: ignore[index]
+    if method in (rules.count, MAJORITY):
+        return Selection(np.flatnonzero(by_totals(method, wins, k, rng)), 0)
     if method in (rules.cubes, rules.blocks, rules.untied):
         checks.require("wins", wins, wins == np.floor(wins), f"{method.name} needs whole counts")
-    if method is rules.blocks:
-        require_full_blocks(setting)
-    chosen, comparisons = choose(wins[None], k, method, setting, rng, None if r else games)
-    return Selection(np.flatnonzero(chosen[0]), comparisons)
+    setting = pair_setting(r, n, alpha)
+    table = _in_blocks(wins, setting, rng) if method is rules.blocks else wins
+    return by_selection(partial(compare_rows, table, method, setting, rng), n, k, rng)
 
 
-def find_top_k_rule(rule: RuleLike, *others: str) -> Rule | OwnRule:
-    """The Top-K rule of that name, or the Domination rule that is to compare the rows."""
-    return MAJORITY if rule == "majority" else find_rule(rule, ["majority", *others])
+def find_top_k_rule(rule: RuleLike, *others: str) -> TopKRule:
+    """The Top-K rule of that name or function, or the Domination rule that is to compare rows."""
+    if callable(rule) and takes_matrix(rule):
+        return MatrixRule(name_of(rule), rule)
+    return MAJORITY if rule == "majority" else rules.find_rule(rule, ["majority", *others])
 
 
-def pair_setting(rule: Rule | OwnRule, r: int, n: int, alpha: float) -> Setting:
-    """The setting of one comparison, strict enough that all n^2 of them can be right together."""
-    return Setting(r, n, alpha / n**2)
-
-
-def fill(upper: Array, n: int, r: int) -> Array:
-    """Matrices of wins, from the entries above the diagonal, shaped (trials, pairs, ...)."""
-    wins = np.zeros((len(upper), n, n, *upper.shape[2:]), upper.dtype)
-    i, j = np.triu_indices(n, 1)
-    wins[:, i, j], wins[:, j, i] = upper, r - upper
-    return wins
-
-
-def choose(
-    wins: Array,
-    k: int,
-    rule: Rule | OwnRule,
-    setting: Setting,
-    rng: Generator,
-    games: Array | None = None,
-) -> tuple[Mask, int]:
-    """Mark the top ``k`` in each of a stack of matrices, and count the comparisons of rows.
-
-    The diagonals are zero. ``games`` gives each pair's number of games, if they differ.
-    """
-    if rule is rules.count:
-        return largest(wins.sum(axis=-1), k, rng), 0
+def by_totals(rule: Rule | OwnRule, wins: Array, k: int, rng: Generator) -> Mask:
+    """Mark the ``k`` items that won the most games, or for ``majority`` the most pairs."""
     if rule is MAJORITY:
-        won = np.triu(is_positive(wins - wins.swapaxes(1, 2), rng), 1)
-        return largest(won.sum(axis=2) - won.sum(axis=1) + np.arange(setting.n), k, rng), 0
-
-    def beats(trial: Indices, item: Indices, pivot: Indices) -> Mask:
-        # A coin says which row is X, as in Domination. A reader's rule that favours X would
-        # otherwise always vote against the pivot, and the selection would take cubic time.
-        first = rng.random(len(trial)) < 0.5
-        i, j = np.where(first, item, pivot), np.where(first, pivot, item)
-        statistic = compare(wins, games, trial, i, j, rule, setting, rng)
-        return np.asarray(is_positive(statistic, rng) == first)
-
-    chosen, comparisons = select(beats, len(wins), setting.n, k, rng)
-    return chosen, int(comparisons.sum())
+        votes = np.triu(vote(wins - wins.swapaxes(-1, -2), rng), 1)
+        wins = votes - votes.swapaxes(-1, -2)
+    return largest(wins.sum(axis=-1), k, rng)
 
 
-def compare(
-    wins: Array,
-    games: Array | None,
-    trial: Indices,
-    i: Indices,
-    j: Indices,
-    rule: Rule | OwnRule,
-    setting: Setting,
-    rng: Generator,
+def by_selection(statistic: Statistic, n: int, k: int, rng: Generator) -> Selection:
+    """Run the selection, with the ``statistic`` making its decisions."""
+    asked = []
+
+    def beats(items: Indices, pivot: int) -> Mask:
+        asked.append(len(items))
+        slabs = (items[part] for part in checks.slabs(len(items), 8 * n))
+        leads = [statistic(some, np.full(len(some), pivot)) for some in slabs]
+        return is_positive(np.concatenate(leads), rng)
+
+    return Selection(np.sort(select(np.arange(n), k, beats, rng)), sum(asked))
+
+
+def compare_rows(
+    table: Array, rule: Rule | OwnRule, setting: Setting, rng: Generator, i: Indices, j: Indices
 ) -> Array:
-    """The rule's statistic for i against j: their common opponents, and their own record."""
-    columns, statistic = np.arange(setting.n), np.empty(len(trial))
-
-    def rows(table: Array, at: slice) -> tuple[Array, Array]:
-        common = (columns != i[at, None]) & (columns != j[at, None])
-        shape = (len(common), setting.n - 2, *table.shape[3:])
-        x, y = (table[trial[at], item[at]][common].reshape(shape) for item in (i, j))
-        return x, y
-
-    for at in checks.slabs(len(trial), 8 * math.prod(wins.shape[2:])):
-        met = None if games is None else rows(np.broadcast_to(games, wins.shape), at)
-        record = wins[trial[at], i[at], j[at]], wins[trial[at], j[at], i[at]]
-        statistic[at] = pair_statistic(rule, *rows(wins, at), *record, setting, rng, met)
-    return statistic
+    """The rule's statistic for each ``i`` against its ``j``. It reads their rows and no others."""
+    rows = Rows(table[..., i, :], table[..., j, :], i, j, setting.r)
+    return pair_statistic(rule, rows, setting, rng)
 
 
-def pair_statistic(
-    rule: Rule | OwnRule,
-    x: Array,
-    y: Array,
-    won: Array,
-    lost: Array,
-    setting: Setting,
-    rng: Generator,
-    games: tuple[Array, Array] | None = None,
-) -> Array:
-    """The rule on two rows, with the head-to-head record as one more coordinate."""
-    uneven = adaptive_top_k.Setting(setting.r, setting.n, games)
-    if rule is rules.adaptive:
-        return adaptive_top_k.adaptive(x, y, uneven, (won, lost))
-    z = divide(won - lost, np.sqrt(won + lost))
-    if rule is rules.sinh:
-        return total(safe_sinh(SADDLE * _append(adaptive_top_k._standardise(x, y, uneven)[0], z)))
-    if isinstance(rule, OwnRule) or rule not in rules.RULES.values():
-        return rule.statistic(_append(x, won), _append(y, lost), setting, rng)
-    scores, record = rule.scores(x, y, setting, rng), won - lost
-    if rule is rules.cubes:
-        record = record**3
-    if rule is rules.untied:
-        record = z**3 + 2 * z
-    if rule is rules.blocks:
-        ell, record = block_count(setting.n, setting.alpha), 0 * won
-        for part in split(won, setting.r, ell, rng):
-            record += vote(2 * part - setting.r // ell, rng)
-    if rule.threshold is None:
-        return total(_append(scores, record))
-    # wins - losses has twice the variance of x - y
-    height = record if rule is rules.blocks else record / math.sqrt(2)
-    top = largest_score(_append(scores, height), rng)
-    return np.where(abs(top) >= rule.threshold(*setting), top, total(_append(scores, record)))
-
-
-def _append(columns: Array, last: Array) -> Array:
-    return np.concatenate([columns, last[..., None]], axis=-1)
+def blocks_for(setting: Setting) -> int:
+    """How many blocks ``blocks`` uses in Top-K."""
+    checks.whole("the number of items, for blocks,", setting.n, 2, MAX_BLOCK_ITEMS)
+    return block_count(setting.n, setting.alpha)
 
 
 def well_linked(games: Array) -> bool:
@@ -191,15 +132,24 @@ def well_linked(games: Array) -> bool:
     return bool(2 * np.count_nonzero(games, axis=1).min() >= len(games) - 1)
 
 
+def _in_blocks(wins: Array, setting: Setting, rng: Generator) -> Array:
+    """Deal each pair's games at random into equal blocks: one matrix of wins for each."""
+    n, blocks = setting.n, blocks_for(setting)
+    require_full_blocks(setting)
+    size, (i, j) = setting.r // blocks, np.triu_indices(n, 1)
+    table = np.zeros((blocks, n, n), np.min_scalar_type(-size - 1))
+    for matrix, won in zip(table, split(wins[i, j], setting.r, blocks, rng), strict=True):
+        matrix[i, j], matrix[j, i] = won, size - won
+    return table
+
+
 def _common_count(games: Array, rule: Rule | OwnRule) -> int | None:
     """The number of comparisons that all pairs share, or None if the rule can do without one."""
     r, n = games[0, 1], len(games)
     same = (games == r) | np.eye(n, dtype=bool)
-    if same.all() and r >= 1 and r == int(r):
+    if same.all() and r == int(r):
         return checks.whole("r, the comparisons of each pair,", r, 1, checks.MAX_R)
-    if not games.any():
-        raise ValueError("wins holds no comparisons")
-    if rule not in (rules.sinh, rules.adaptive):
+    if rule not in UNEVEN:
         reason = f"{rule.name} needs one whole number for every pair, and pair (0, 1) has {r:g}"
         good = same & (r == int(r))
         checks.require("(wins + wins.T)", games, good, f"{reason}. Use adaptive or topk_lib.rank")
