@@ -38,7 +38,7 @@ STYLES = {
     "floor": ("#666666", "<"),
     "own": ("#999933", "X"),
 }
-_OTHERS = [STYLES["own"], ("#44AA99", "p"), ("#AA4499", ">"), ("#117733", "H"), ("#CC6677", "8")]
+_OTHERS = [STYLES["own"], ("#AA4499", ">"), ("#44AA99", "p"), ("#117733", "H"), ("#CC6677", "8")]
 _DASHES = ["-", "--", ":", "-."]
 _STROKES = ["_", "1", "2"]  # what stands for a broken line that has only one point
 _SWEPT = {"ratio": "competitive ratio", "r_min": r"samples needed, $r_{\min}$"}
