@@ -180,7 +180,7 @@ def test_a_refuted_run_is_written_and_a_broken_one_leaves_it_whole(
     assert "refuted: Odd numbers" in capsys.readouterr().out
     text = words(read(tmp_path / "out/sums.html").body)
     assert "says <b>bold</b> $x$ {ref}`y`." in text and "data = '{i}.txt'; seed" in text
-    assert "As Figure 2.1 shows" in text and "In the paper: Lemma 1." in text
+    assert "As Figure 2.1 shows" in text and "In the paper: Lemma 5.5." in text
     before = files.digests(tmp_path / "out")
 
     assert topk(tiny, *command, "-p", "crash", "true") == 1

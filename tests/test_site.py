@@ -164,6 +164,12 @@ def test_an_unchanged_book_is_not_built_again(copy, tiny_site, tmp_path):
     assert files.digests(tmp_path / "out") == files.digests(tiny_site)
 
 
+def test_a_damaged_page_in_the_cache_is_made_again(copy, tiny_site, tmp_path):
+    (copy / "_build/cache/site/coins.html").write_bytes(b"\xff")
+    assert run_topk("build", "--source", copy, "--out", tmp_path / "out").returncode == 0
+    assert article(tmp_path / "out/coins.html") == article(tiny_site / "coins.html")
+
+
 def test_a_build_with_a_readers_values_a_pdf_and_buttons(copy, tmp_path, browser):
     (tmp_path / "values.yml").write_text("sums: {ns: [3]}")
     edit(copy / "book/coins.ipynb", "Ask Python", "Ask anyone")

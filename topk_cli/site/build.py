@@ -107,15 +107,17 @@ def _filled(text: str, repository: str) -> str:
 def _sphinx_through_cache(source: Path, site: Path, cache: Path) -> None:
     packages = sorted(f"{package.name} {package.version}" for package in metadata.distributions())
     code = [files.digests(folder, "*.py") for folder in (LIBRARY, COMMAND)]
-    key = files.fingerprint(files.digests(source), code, packages)
-    saved, saved_key = cache / "site", cache / "site.key"
+    inputs, saved, seal = files.digests(source), cache / "site", cache / "site.key"
+
+    def key() -> bytes:  # of the saved pages too, so that damaged ones are made again
+        return files.fingerprint(inputs, code, packages, files.digests(saved)).encode()
+
     with FileLock(cache / "site.lock"):
-        if not (saved.is_dir() and saved_key.is_file() and saved_key.read_text() == key):
+        if not (seal.is_file() and seal.read_bytes() == key()):
             print("making the pages", file=sys.stderr)
-            saved_key.unlink(missing_ok=True)
             shutil.rmtree(saved, ignore_errors=True)
             _sphinx(source, saved)
-            files.write(saved_key, key)
+            files.write(seal, key())
         shutil.copytree(saved, site)
 
 

@@ -29,8 +29,12 @@ def setup(app: Sphinx) -> dict[str, bool]:
             if isinstance(block, nodes.Admonition) and search.number(app.env, name, block):
                 _mark(block, in_paper.get(block["label"]))
 
+    def finish_site(app: Sphinx, error: Exception | None) -> None:
+        if error is None:
+            index.write(Path(app.outdir))
+
     app.connect("doctree-resolved", finish_page)
-    app.connect("build-finished", lambda app, error: error or index.write(Path(app.outdir)))
+    app.connect("build-finished", finish_site)
     app.set_html_assets_policy("always")  # MathJax, which the search page needs for its excerpts
     return {"parallel_read_safe": True}
 
