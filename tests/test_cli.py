@@ -4,16 +4,14 @@ import argparse
 import io
 import re
 import sys
-from urllib.request import urlopen
 
 import pytest
 import tiny_book
-from conftest import ROOT, serving
+from conftest import ROOT
 
 from topk_cli import main as cli
 from topk_cli.runs import parameters
 from topk_cli.runs.sources import Book
-from topk_cli.site.serve import server
 
 SUMS = parameters.parse(tiny_book.SUMS_PARAMETERS)
 
@@ -118,17 +116,6 @@ def test_the_hint_for_the_missing_extra_names_its_packages(monkeypatch, capsys):
 @pytest.mark.parametrize("value", [[16, 64], [-1.5], [1e-5], ["a", "b"], ["a,b", "no"], 0.1, True])
 def test_a_value_written_for_the_command_line_reads_back(value):
     assert parameters.Parameter("x", value, "", "").convert(parameters.as_typed(value)) == value
-
-
-def test_the_server_is_on_loopback_and_names_its_troubles(tmp_path):
-    with pytest.raises(ValueError, match="topk build"):
-        server(tmp_path, 0)
-    (tmp_path / "index.html").write_text("hello")
-    with serving(tmp_path) as url, urlopen(url) as response:
-        assert response.read() == b"hello"
-    with server(tmp_path, 0) as first, pytest.raises(ValueError, match="--port"):
-        assert first.server_address[0] == "127.0.0.1"
-        server(tmp_path, first.server_port)
 
 
 def test_every_command_and_option_is_in_the_manual():

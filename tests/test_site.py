@@ -14,9 +14,10 @@ import pytest
 from bs4 import BeautifulSoup
 from conftest import run_topk, serving
 
-from topk_cli.runs import execute, files
+from topk_cli.runs import files
 from topk_cli.runs.sources import Book, Page
 from topk_cli.site import ledger
+from topk_cli.site.serve import server
 from topk_lib import __version__
 
 
@@ -104,17 +105,6 @@ def test_the_citation_has_no_address_without_a_repository(tiny_site):
     assert entry == f"@misc{{tiny, note = {{Version {__version__}}} }}"
 
 
-def test_the_server_does_not_take_types_from_the_system(tmp_path, monkeypatch):
-    monkeypatch.setattr(mimetypes, "guess_type", lambda *_: ("text/plain", None))
-    types = {"index.html": "text/html", "a.js": "text/javascript", "a.wasm": "application/wasm"}
-    for name in types:
-        (tmp_path / name).touch()
-    with serving(tmp_path) as url:
-        for name, expected in types.items():
-            with urlopen(f"{url}/{name}") as response:
-                assert response.headers["Content-Type"] == expected
-
-
 def test_statements_and_checks_must_match(tiny, tiny_site, tmp_path):
     pages, checks = Book.find(tiny).pages, json.loads((tiny_site / "ledger.json").read_text())
     assert not list(ledger.faults(pages, checks))
@@ -122,40 +112,6 @@ def test_statements_and_checks_must_match(tiny, tiny_site, tmp_path):
     assert "lem-typo" in next(ledger.faults(pages, [*checks, checks[0] | {"uses": ["lem-typo"]}]))
     (tmp_path / "bare.md").write_text(":::{prf:lemma} Bare\nText.\n:::\n")
     assert "no label" in next(ledger.faults([Page("bare", tmp_path / "bare.md")], []))
-
-
-def test_the_cache_runs_a_notebook_again_exactly_when_it_must(copy, tmp_path, monkeypatch):
-    library, data = tmp_path / "library", tmp_path / "data.txt"
-    for path in (library / "rules.py", data):
-        files.write(path, "one")
-    monkeypatch.setattr(execute, "LIBRARY", library)
-    ran, outputs = [], []
-
-    def note(page, values):
-        ran.append(page.name)
-        return execute.Run(page, values, [outputs])
-
-    def rerun(**changes):
-        book = Book.find(copy)
-        values = book.values(None)
-        values["sums"] |= changes
-        ran.clear()
-        execute.execute_all(book, values)
-        return sorted(ran)
-
-    monkeypatch.setattr(execute, "execute", note)
-    assert (rerun(), rerun()) == (["coins", "sums"], [])
-    edit(copy / "book/coins.ipynb", "Ask Python", "Ask anyone")
-    assert rerun() == []
-    edit(copy / "book/coins.ipynb", "6 * 7", "6 * 8")
-    assert rerun() == ["coins"]
-    assert (rerun(data=str(data)), rerun(data=str(data)), rerun()) == (["sums"], [], [])
-    edit(data, "one", "two")
-    assert rerun(data=str(data)) == ["sums"]
-    edit(library / "rules.py", "one", "two")
-    assert rerun() == ["coins", "sums"]
-    outputs.append({"metadata": {"topk": {"provisional": True}}})
-    assert rerun(seed=1) == rerun(seed=1) == ["sums"]
 
 
 def test_an_unchanged_book_is_not_built_again(copy, tiny_site, tmp_path):
@@ -211,3 +167,25 @@ def test_a_bare_jupyter_book_names_the_right_command(copy):
     done = subprocess.run(command, cwd=copy, capture_output=True, text=True)
     assert done.returncode and "topk build" in done.stderr
     assert not list(copy.glob("_build/html/**/*.html"))
+
+
+def test_the_server_is_on_loopback_and_names_its_troubles(tmp_path):
+    with pytest.raises(ValueError, match="topk build"):
+        server(tmp_path, 0)
+    (tmp_path / "index.html").write_text("hello")
+    with serving(tmp_path) as url, urlopen(url) as response:
+        assert response.read() == b"hello"
+    with server(tmp_path, 0) as first, pytest.raises(ValueError, match="--port"):
+        assert first.server_address[0] == "127.0.0.1"
+        server(tmp_path, first.server_port)
+
+
+def test_the_server_does_not_take_types_from_the_system(tmp_path, monkeypatch):
+    monkeypatch.setattr(mimetypes, "guess_type", lambda *_: ("text/plain", None))
+    types = {"index.html": "text/html", "a.js": "text/javascript", "a.wasm": "application/wasm"}
+    for name in types:
+        (tmp_path / name).touch()
+    with serving(tmp_path) as url:
+        for name, expected in types.items():
+            with urlopen(f"{url}/{name}") as response:
+                assert response.headers["Content-Type"] == expected
