@@ -12,6 +12,7 @@ parts:
       - file: book/any_probabilities
       - file: book/domination_to_top_k
       - file: book/lower_bound
+      - file: book/no_logarithm
       - file: book/where_counting_is_right
   - caption: Beyond the paper
     numbered: 1

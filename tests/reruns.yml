@@ -25,13 +25,33 @@ max_failure:
   norm: 0.1
   target: 0.9
 
-upper_bound: {}
+upper_bound:
+  ns: [3, 12]
+  norm: 0.1
+  shown_n: 16
+  target: 0.9
 
-any_probabilities: {}
+any_probabilities:
+  epsilons: [0.25]
+  fixed_n: 8
+  ns: [40]
+  suite_n: 8
+  target: 0.9
 
 domination_to_top_k: {}
 
-lower_bound: {}
+lower_bound:
+  ns: [4, 20]
+  eps: 0.1
+  shown_n: 16
+  large_ns: [5000]
+  top_k_ns: [6]
+  precision: 0.2
+
+no_logarithm:
+  ns: [50]
+  suite_n: 8
+  target: 0.9
 
 where_counting_is_right: {}
 

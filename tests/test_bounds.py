@@ -28,7 +28,7 @@ targets = st.sampled_from([0.6, 0.75, 0.95])
 
 def test_bounds_at_values_worked_out_by_hand():
     C = tk.Domination([0.5, 0.5], [0, 0.5], repeats=[1, 99])  # every norm is 1/2, and so is I
-    assert [bound(C) for bound in UPPER] == [555, 97, 299, 211, 121 * 16, 94, 648]
+    assert [bound(C) for bound in UPPER] == [555, 97, 299, 211, 121 * 16, 94, 1583]
     assert bounds.blocks_ratio(100) == pytest.approx(121 * (1 + 8 / 0.188722), rel=1e-5)
     assert bounds.untied_ratio(300) == pytest.approx(1 + 72 / 0.188722, rel=1e-5)
     assert (bounds.oracle_on_rare(0.01), bounds.unscaled_on_rare(0.125)) == (70, 0.5)

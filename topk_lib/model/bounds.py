@@ -188,7 +188,7 @@ def untied_ratio(n: int, target: float = 0.75) -> float:
 
 def adaptive(instance: Domination, target: float = 0.75) -> float:
     """Enough samples for ``adaptive``, however close to 0 or 1 the probabilities are."""
-    return quiet_and_loud(instance, v=162, c=math.sqrt(0.5), target=target)
+    return quiet_and_loud(instance, v=36**2, c=0.8, target=target)
 
 
 def selection(n: int) -> float:

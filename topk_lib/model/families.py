@@ -46,6 +46,12 @@ def rare_event(n: int, eps: float, s: int = 1) -> Domination:
     return sparse(n, s, checks.between("eps", eps, 0, 1), 0)
 
 
+def scattered(n: int) -> Domination:
+    """Rare events in about ``sqrt(n)`` coordinates, so rare that one round in 1,000 shows any."""
+    s = hard_size(checks.whole("n", n, 1, checks.MAX_COORDINATES), 1)
+    return rare_event(n, 0.001 / s, s)
+
+
 def hard_size(n: int, share: float = HARD_SHARE) -> int:
     """The whole number nearest to ``share * sqrt(n)``, and at least 1."""
     return max(1, round(share * math.sqrt(n)))
