@@ -1,4 +1,4 @@
-"""The Bayes rule for a hidden set, against enumeration, the plain recurrence and closed forms."""
+"""The rules of the lower bound, against enumeration, plain references and closed forms."""
 
 import itertools
 import math
@@ -12,6 +12,8 @@ from scipy.stats import binom
 import topk_lib as tk
 from topk_lib import families
 from topk_lib.measure import floor
+from topk_lib.measure.tournaments import tailored_curve
+from topk_lib.model.information import weights
 
 quick = settings(max_examples=40, derandomize=True, deadline=None)
 
@@ -131,3 +133,22 @@ def test_repeats_stand_for_listed_coordinates():
 def test_a_set_too_large_to_list_is_refused_at_once():
     with pytest.raises(ValueError, match="to list or simulate each coordinate"):
         families.hidden_planted(10**10, 5).draw()
+
+
+def test_the_tailored_rule_finds_the_worst_item_under_any_labels():
+    C = families.hard_distribution(9, 1 / 81).instance([4])
+    wins, rng = tk.draw_comparisons(families.embed(C), 10**9), np.random.default_rng(0)
+    for labels in (rng.permutation(11) for _ in range(10)):
+        shuffled = wins[np.ix_(labels, labels)]
+        assert labels[tk.rules.tailored(shuffled, weights(*C.rows()), rng)] == 10
+
+
+@pytest.mark.parametrize("r", [30, 3000])
+def test_the_tailored_curve_is_the_share_of_right_answers(r):
+    C, trials, rng = families.hard_distribution(6, 1 / 18).hardest, 3000, np.random.default_rng(0)
+    S, weight = families.embed(C), weights(*C.rows())
+    plain = np.mean(
+        [tk.rules.tailored(tk.draw_comparisons(S, r, rng), weight, rng) == 7 for _ in range(trials)]
+    )
+    _, mean, variance = tailored_curve(C).batch(r, trials, rng)
+    assert abs(mean - plain) < 4 * math.sqrt(variance + plain * (1 - plain) / trials)

@@ -21,7 +21,7 @@ from topk_lib.measure.sampling import binomials, in_slabs
 from topk_lib.model.families import embed
 from topk_lib.model.information import weights
 from topk_lib.model.instances import Domination, TopK
-from topk_lib.rules.rule import RuleLike, is_positive
+from topk_lib.rules.rule import RuleLike
 from topk_lib.rules.selection import largest
 from topk_lib.rules.top_k import MAJORITY, by_totals, find_top_k_rule, top_k
 from topk_lib.rules.whole_matrix import MatrixRule
@@ -115,20 +115,17 @@ def _distribution(chances: Array, r: int) -> tuple[Array, Array]:
 
 
 def tailored_curve(instance: Domination) -> Curve:
-    """The Top-K rule built for ``embed(instance)``, which is not told the labels.
-
-    It takes the two items with the fewest wins, orders the others by those two's pooled wins
-    against them, and gives each the oracle's weight for that place in the order.
-    """
+    """The Top-K rule built for ``embed(instance)``, which is not told the labels."""
     P, weight = embed(instance).P, weights(*instance.rows())
     n = len(weight)
 
     def play(r: int, rng: Generator, trials: int) -> Array:
         wins = draw_wins(P, r, trials, rng)
-        found = largest(-wins.sum(axis=2), 2, rng)[:, n:].all(axis=1)
-        x, y = wins[:, n, :n], wins[:, n + 1, :n]
-        order = np.lexsort((rng.random(x.shape), x + y))
-        right = is_positive(np.take_along_axis(x - y, order, axis=1) @ weight, rng)
-        return np.asarray(found & right, float)  # missing the pair is counted as a failure
+        left_out = np.array([rules.tailored(matrix, weight, rng) for matrix in wins])
+        # Score the chance that this item is the worst, given the games but not which of the last
+        # two is which. That has the mean of a 0 or a 1 for the outcome, and varies less.
+        sureness = np.tanh((wins[:, n, :n] - wins[:, n + 1, :n]) @ weight / 2)
+        chances = [(1 + sureness) / 2, (1 - sureness) / 2]
+        return np.select([left_out == n + 1, left_out == n], chances)
 
     return Curve(lambda r, trials, rng: in_slabs(partial(play, r, rng), trials, n * n))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from topk_lib import checks
+from topk_lib.rules.embedded import tailored
 from topk_lib.rules.paper import blocks, combined, count, cubes, max
 from topk_lib.rules.rule import OwnRule, Rule, RuleLike, name_of
 from topk_lib.rules.standardised import (
@@ -35,6 +36,7 @@ __all__ = [
     "rarity_weight",
     "root_deviance",
     "sinh",
+    "tailored",
     "untied",
     "variance",
     "z_score",
