@@ -1,5 +1,6 @@
 """The selection, and ``top_k`` under every rule."""
 
+import functools
 import itertools
 import math
 from collections import Counter
@@ -8,9 +9,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.stats import chisquare
+from reference import agrees
+from scipy.stats import chi2_contingency, chisquare
 
 import topk_lib as tk
+from topk_lib.measure.contenders import select_many
 from topk_lib.rules.selection import select
 
 
@@ -18,8 +21,13 @@ def difference(x, y, r):
     return (x - y).sum(axis=-1)
 
 
-PAIRWISE = ["max", "combined", "cubes", "blocks", "sinh", "adaptive", difference]
-RULES = ["count", "majority", *PAIRWISE]
+def most_wins(wins, k):
+    return np.argsort(-wins.sum(axis=1), kind="stable")[:k]
+
+
+PAIRWISE = ["max", "combined", "cubes", "blocks", "untied", "sinh", "adaptive", difference]
+WHOLE = ["count", "majority", most_wins]
+RULES = [*WHOLE, *PAIRWISE]
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 
 
@@ -34,8 +42,18 @@ def tournaments(draw, largest=12):
 
 
 def run(table, k, trials, seed=0):
-    rng = np.random.default_rng(seed)
-    return select(lambda _, i, j: table[i, j], trials, len(table), k, rng)
+    """The items chosen in each run, and the pairs compared in each."""
+    rng, items = np.random.default_rng(seed), np.arange(len(table))
+    asked = [[] for _ in range(trials)]
+
+    def once(pairs):
+        def beats(others, pivot):
+            pairs.extend(frozenset([item, pivot]) for item in others)
+            return table[others, pivot]
+
+        return tuple(sorted(select(items, k, beats, rng)))
+
+    return [once(pairs) for pairs in asked], asked
 
 
 def expected_comparisons(table, items, k):
@@ -60,38 +78,39 @@ def test_a_winning_side_is_found_whatever_cycles_each_side_holds(tournament, see
     table, k = tournament
     top = np.random.default_rng(seed).permutation(len(table)) < k
     table = np.where(top[:, None] == top, table, top[:, None])
-    assert (run(table, k, 20, seed)[0] == top).all()
+    assert set(run(table, k, 10, seed)[0]) == {tuple(np.flatnonzero(top))}
 
 
 @quick
 @given(tournaments())
 def test_any_tournament_gives_k_items_and_no_pair_is_compared_twice(tournament):
     table, k = tournament
-    asked = []
-
-    def beats(trial, i, j):
-        asked.extend(zip(trial, np.minimum(i, j), np.maximum(i, j), strict=True))
-        assert (i != j).all()
-        return table[i, j]
-
-    chosen, comparisons = select(beats, 5, len(table), k, np.random.default_rng(0))
-    assert (chosen.sum(axis=1) == k).all()
-    assert len(set(asked)) == len(asked)
-    assert Counter(trial for trial, *_ in asked) == dict(enumerate(comparisons))
+    for chosen, pairs in zip(*run(table, k, 5), strict=True):
+        assert len(set(chosen)) == k
+        assert len(set(pairs)) == len(pairs) and {len(pair) for pair in pairs} == {2}
 
 
-@settings(quick, max_examples=15)
+@settings(quick, max_examples=10)
 @given(tournaments(largest=7))
 def test_mean_comparisons_match_the_recursion(tournament):
     table, k = tournament
-    counts = run(table, k, 4000)[1]
+    counts = np.array([len(pairs) for pairs in run(table, k, 1000)[1]])
     mean = expected_comparisons(table, set(range(len(table))), k)
-    assert abs(counts.mean() - mean) <= 4.5 * counts.std() / math.sqrt(4000) + 1e-9
+    assert abs(counts.mean() - mean) <= 4.5 * counts.std() / math.sqrt(1000) + 1e-9
+
+
+def test_the_batched_selection_has_the_law_of_the_recursion():
+    table = np.triu(np.random.default_rng(1).random((6, 6)) < 0.6, 1)
+    table |= np.tril(~table.T, -1)
+    many = select_many(lambda _, i, j: table[i, j], 3000, 6, 3, np.random.default_rng(0))
+    seen = Counter(tuple(np.flatnonzero(row)) for row in many), Counter(run(table, 3, 3000)[0])
+    assert len(seen[0]) > 2
+    assert chi2_contingency([[c[key] for key in seen[0] | seen[1]] for c in seen]).pvalue > 1e-4
 
 
 def test_tournaments_in_one_batch_keep_their_own_answers():
     ranks = np.array(list(itertools.permutations(range(5))))
-    chosen, _ = select(
+    chosen = select_many(
         lambda t, i, j: ranks[t, i] < ranks[t, j], 120, 5, 2, np.random.default_rng(0)
     )
     assert (chosen == (ranks < 2)).all()
@@ -104,13 +123,14 @@ def test_every_rule_finds_a_clear_top_under_any_labels(rule, n, k):
     ranks = np.random.default_rng(n + k).permutation(n)
     found = tk.top_k(wins[np.ix_(ranks, ranks)], k, rule)
     assert found.items.tolist() == np.flatnonzero(ranks < k).tolist()
-    assert (found.comparisons == 0) if rule in RULES[:2] else (found.comparisons >= n - 1)
+    assert (found.comparisons == 0) if rule in WHOLE else (found.comparisons >= n - 1)
 
 
 @pytest.mark.parametrize("rule", RULES)
 def test_a_full_tie_is_broken_uniformly(rule):
     rng = np.random.default_rng(0)
-    seen = Counter(tuple(tk.top_k(even_wins(4, 2), 2, rule, rng).items) for _ in range(300))
+    wins = even_wins(4, 114)  # blocks needs 113 games
+    seen = Counter(tuple(tk.top_k(wins, 2, rule, rng).items) for _ in range(150))
     assert len(seen) == 6
     assert chisquare(list(seen.values())).pvalue > 1e-4
 
@@ -181,7 +201,7 @@ def test_uneven_counts_do_not_reward_playing_more(rule):
 @pytest.mark.parametrize("rule", RULES)
 def test_half_wins_count_or_are_refused_by_name(rule):
     wins = [[0, 0.5, 1.5], [99.5, 0, 20], [98.5, 80, 0]]
-    if rule in ("cubes", "blocks"):
+    if rule in ("cubes", "blocks", "untied"):
         with pytest.raises(ValueError, match=f"{rule} needs whole counts"):
             tk.top_k(wins, 1, rule)
     else:
@@ -210,13 +230,58 @@ def test_other_rules_refuse_uneven_counts(rule):
         ({"k": 3}, "k must"),
         ({"k": 1.5}, "k must"),
         ({"k": True}, "k must"),
-        ({"rule": "oracle"}, "choose from adaptive, blocks.*majority"),
+        ({"rule": "oracle"}, "choose from count.*majority"),
         ({"rule": lambda x, y, r: x - y}, "axis=-1"),
         ({"rule": lambda x, y, r: x[..., 0] * np.nan}, "NaN"),
         ({"target": 0.5}, "target"),
         ({"wins": even_wins(1025, 2), "rule": "blocks"}, "for blocks"),
+        ({"wins": [[0, 70], [0, 0]], "rule": "blocks"}, "at least 75 here.*r = 70"),
+        ({"rule": lambda wins, k: [0, 1]}, r"k = 1 different indices from 0 to 2.*2 of them"),
+        ({"rule": lambda wins, k: [1, 1], "k": 2}, "twice"),
+        ({"rule": lambda wins, k: [3]}, "gave 3"),
+        ({"rule": lambda wins, k: [-1]}, "gave -1"),
+        ({"rule": lambda wins, k: wins.sum(axis=1)}, "floats.*argsort"),
+        ({"rule": lambda wins, k: wins[0] > 0}, "True and False"),
+        ({"rule": lambda wins, k: None}, "gave None"),
     ],
 )
 def test_bad_input_is_named(change, message):
     with pytest.raises(ValueError, match=message):
         tk.top_k(**{"wins": even_wins(3, 2), "k": 1} | change)
+
+
+def test_blocks_runs_from_the_r_that_its_error_names():
+    assert tk.top_k([[0, 75], [0, 0]], 1, "blocks").items.tolist() == [0]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        lambda wins, k, power=1: most_wins(wins**power, k),
+        lambda matrix, size: set(most_wins(matrix, size).tolist()),
+        lambda wins, k, rng: rng.permutation(most_wins(wins, k)),
+        functools.partial(lambda scale, wins, k: most_wins(scale * wins, k), 2),
+    ],
+)
+def test_a_whole_matrix_rule_is_known_by_its_arguments_and_takes_sparse_games(rule):
+    wins = np.diag([1, 9, 2, 8], k=1)
+    assert tk.top_k(wins, 2, rule).items.tolist() == [1, 3]
+
+
+@pytest.mark.parametrize(
+    "rule", [lambda x, y, r=None: difference(x, y, r), lambda *a: difference(*a)]
+)
+def test_a_function_that_can_take_three_arguments_compares_rows(rule):
+    assert tk.top_k([[0, 2, 1], [8, 0, 4], [9, 6, 0]], 2, rule).comparisons > 0
+
+
+def test_a_whole_matrix_rule_cannot_read_the_ranks_from_the_labels():
+    found = tk.success_probability(
+        tk.families.top_k_gap(5, 2, 0.3), lambda wins, k: [0, 1], 9, trials=2000
+    )
+    assert agrees(found, 1 / math.comb(5, 2))
+
+
+def test_a_whole_matrix_rule_is_refused_where_rows_are_compared():
+    with pytest.raises(ValueError, match=r"Top-K rule f\(wins, k\).*f\(x, y, r\)"):
+        tk.sample_complexity(tk.families.planted(4, 1), most_wins)

@@ -33,7 +33,7 @@ DISTANCE_STEP = 1.2  # errors are computed at distances from the boundary that g
 GAMES_STEP = 1.1  # and at numbers of games that grow by this one. The nearer or fewer is charged
 NO_ERROR = 1e-6  # distances stop growing once all pairs together err less often than this
 MAX_TABLE = 10**6  # scores. Looking one up in a larger table is no quicker than working it out
-MANY_COINS = 200  # games, from which a rounded normal is within 1e-4 of the law of a tally of cubes
+MANY_COINS = 200  # games, from which a rounded normal is within 3e-4 of the law of a tally of cubes
 ROUNDING_VARIANCE = 1 / 3  # what rounding to every second whole number adds
 PILOT = 64  # trials of the two items at the boundary, to find where the search should start
 

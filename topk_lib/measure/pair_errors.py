@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from topk_lib import rules
+from topk_lib import checks, rules
 from topk_lib.checks import Array
 from topk_lib.measure.laws import law
 from topk_lib.measure.score_laws import Grid, Law, score_law, tally_law
@@ -64,8 +64,14 @@ def record_bias(h: float, games: int) -> float:
     >>> round(record_bias(0.7, 3), 3)
     0.568
     """
-    mass, sign = law(np.array([[h]]), np.zeros((1, 1)), games, np.array([float(games // 2)]))
-    return float(sign[0, 0] - games % 2 * mass[0, 0]) if games else 0.0
+    h, games = checks.between("h", h, 0, 1), checks.whole("games", games, 0, checks.MAX_R)
+    return float(record_biases(np.array([h]), games)[0])
+
+
+def record_biases(h: Array, games: int) -> Array:
+    """The same for many chances."""
+    mass, sign = law(h[:, None], np.zeros((len(h), 1)), games, np.array([float(games // 2)]))
+    return np.asarray(sign - games % 2 * mass)[:, 0]
 
 
 def _kinds(P: Array, i: int, j: int) -> list[tuple[float, float, int]]:

@@ -16,6 +16,7 @@ from topk_lib.measure.curve import Curve
 from topk_lib.measure.estimate import Estimate
 from topk_lib.measure.laws import law, moments, stray
 from topk_lib.measure.noisy_search import MAX_TRIALS
+from topk_lib.measure.pair_errors import record_biases
 from topk_lib.measure.rows import swap_ratio, swapped_success
 from topk_lib.measure.sampling import binomials, in_slabs
 from topk_lib.model.families import embed
@@ -23,7 +24,7 @@ from topk_lib.model.information import weights
 from topk_lib.model.instances import Domination, TopK
 from topk_lib.rules.rule import RuleLike
 from topk_lib.rules.selection import largest
-from topk_lib.rules.top_k import MAJORITY, by_totals, find_top_k_rule, top_k
+from topk_lib.rules.top_k import MAJORITY, find_top_k_rule, top_k
 from topk_lib.rules.whole_matrix import MatrixRule
 
 NEGLIGIBLE = 1e-5  # the chance that an item which counting leaves out would have mattered
@@ -40,28 +41,16 @@ def draw_wins(P: Array, r: int, trials: int, rng: Generator) -> Array:
 
 def top_k_curve(instance: TopK, rule: RuleLike, alpha: float, *, simulate: bool = False) -> Curve:
     """How often the rule returns exactly the top k. With ``simulate``, by ``top_k`` itself."""
-    P, n, k = instance.P, instance.n, instance.k
-    method = find_top_k_rule(rule, "oracle")
+    P, k, method = instance.P, instance.k, find_top_k_rule(rule, "oracle")
+    if simulate or isinstance(method, MatrixRule):
+        return Curve(partial(_whole_matrices, instance, rule, 1 - alpha))
+    if method is MAJORITY:
+        return Curve(partial(_majority, P, k))
+    if method is not rules.count:
+        return selection_curve(instance, method, alpha)
     lead = (P[k - 1] - P[k]).sum()
-    counting_start = (P[k] * (1 - P[k])).sum() / lead**2 if lead > 0 else math.nan
-
-    def play(r: int, rng: Generator, trials: int) -> Array:
-        progress.report(f"whole matrices at r = {r:,}")
-        stack, chosen = draw_wins(P, r, trials, rng), np.zeros((trials, n), bool)
-        if method is MAJORITY and not simulate:
-            chosen = by_totals(MAJORITY, stack, k, rng)
-        else:
-            for wins, marks in zip(stack, chosen, strict=True):
-                order = rng.permutation(n)
-                found = top_k(wins[np.ix_(order, order)], k, rule, rng, target=1 - alpha)
-                marks[order[found.items]] = True
-        return swapped_success(chosen, k, swap_ratio(instance, stack[:, k - 1], stack[:, k]))
-
-    if simulate or method is MAJORITY or isinstance(method, MatrixRule):
-        return Curve(lambda r, trials, rng: in_slabs(partial(play, r, rng), trials, n * n))
-    if method is rules.count:
-        return Curve(partial(_counting, instance), start=counting_start)
-    return selection_curve(instance, method, alpha)
+    start = (P[k] * (1 - P[k])).sum() / lead**2 if lead > 0 else math.nan
+    return Curve(partial(_counting, P, k), start=start)
 
 
 def counting_errors(P: Array, k: int, r: int, trials: int, seed: Seed = 0) -> Estimate:
@@ -69,23 +58,45 @@ def counting_errors(P: Array, k: int, r: int, trials: int, seed: Seed = 0) -> Es
 
     The interval is Clopper and Pearson's, which holds when there are few errors or none.
     """
-    from scipy.stats import binomtest
+    from scipy.special import betaincinv
 
     P, rng = checks.probabilities("P", checks.square("P", P)), np.random.default_rng(seed)
     k, r = checks.whole("k", k, 1, len(P) - 1), checks.whole("r", r, 1, checks.MAX_R)
+    right = int(_counting(P, k, r, checks.whole("trials", trials, 1, MAX_TRIALS), rng).sum())
+    wrong = trials - right
+    low = betaincinv(wrong, right + 1, 0.025) if wrong else 0
+    high = betaincinv(wrong + 1, right, 0.975) if right else 1
+    return Estimate(wrong / trials, float(low), float(high), exact=False)
+
+
+def _whole_matrices(
+    instance: TopK, rule: RuleLike, target: float, r: int, trials: int, rng: Generator
+) -> Array:
+    """Draw whole matrices, shuffle their labels, and give each to ``top_k``."""
+    n, k = instance.n, instance.k
 
     def play(trials: int) -> Array:
-        chosen = by_totals(rules.count, draw_wins(P, r, trials, rng), k, rng)
-        return np.asarray(~chosen[:, :k].all(axis=1), float)
+        stack, chosen = draw_wins(instance.P, r, trials, rng), np.zeros((trials, n), bool)
+        for wins, marks in zip(stack, chosen, strict=True):
+            progress.report(f"whole matrices at r = {r:,}")
+            order = rng.permutation(n)
+            found = top_k(wins[np.ix_(order, order)], k, rule, rng, target=target)
+            marks[order[found.items]] = True
+        return swapped_success(chosen, k, swap_ratio(instance, stack[:, k - 1], stack[:, k]))
 
-    errors = int(in_slabs(play, checks.whole("trials", trials, 1, MAX_TRIALS), P.size // 8).sum())
-    low, high = binomtest(errors, trials).proportion_ci()
-    return Estimate(errors / trials, float(low), float(high), exact=False)
+    return in_slabs(play, trials, n * n)
 
 
-def _counting(instance: TopK, r: int, trials: int, rng: Generator) -> Array:
+def _majority(P: Array, k: int, r: int, trials: int, rng: Generator) -> Array:
+    """This is counting, with a single game for each pair: the vote of its ``r`` games."""
+    chances, kind = np.unique(P, return_inverse=True)
+    votes = (1 + record_biases(chances, r).clip(-1, 1)) / 2
+    return _counting(votes[kind].reshape(P.shape), k, 1, trials, rng)
+
+
+def _counting(P: Array, k: int, r: int, trials: int, rng: Generator) -> Array:
     """Counting, among the items that can cross the boundary. Their other games are drawn whole."""
-    P, n, k = instance.P, instance.n, instance.k
+    n = len(P)
     against = np.where(np.eye(n, dtype=bool), 0, P)
     mean, variance = moments(against, np.zeros(1), r)
     width = stray(variance, math.log(2 * n / NEGLIGIBLE))

@@ -9,8 +9,8 @@ from topk_lib.rules.rows import Rows
 from topk_lib.rules.rule import total
 
 NEAR = 4.0  # standard errors from even: a near opponent's limit, where a level one's is 1
-CLIFF_WEIGHT = 2.0  # of the record, if many opponents are near and hardly any is level
-LEAD_WEIGHT = 5.0  # of the lead in all games, if opponents come right up to level
+CLIFF_WEIGHT = 2.5  # of the record, if many opponents are near and hardly any is level
+LEAD_WEIGHT = 6.0  # of the lead in all games, if opponents come right up to level
 ALONE_WEIGHT = 0.25  # of the record, if neither is so
 
 

@@ -18,7 +18,7 @@ from topk_lib.rules.adaptive_top_k import adaptive_top_k
 from topk_lib.rules.rows import Rows, UnevenRows
 from topk_lib.rules.rule import OwnRule, Rule, Setting, largest_score, total
 from topk_lib.rules.samples import coin_tally
-from topk_lib.rules.standardised import SADDLE, STEEPNESS, divide, safe_sinh
+from topk_lib.rules.standardised import SADDLE, STEEPNESS, divide, rarity_weight, safe_sinh
 
 
 def pair_setting(r: int, n: int, alpha: float) -> Setting:
@@ -50,8 +50,10 @@ def record_score(rule: Rule, lead: Array, games: Array | int) -> Array:
         return lead**3
     if rule is rules.untied:
         return z**3 + 2 * z
-    if rule in (rules.sinh, rules.adaptive):
-        return safe_sinh((SADDLE if rule is rules.sinh else STEEPNESS) * z)
+    if rule is rules.sinh:
+        return safe_sinh(SADDLE * z)
+    if rule is rules.adaptive:
+        return rarity_weight(np.asarray(games)) * safe_sinh(STEEPNESS * z)
     return lead
 
 
@@ -77,9 +79,9 @@ def combine(
 def adaptive_lead(wins: Array, i: Indices, j: Indices) -> Array:
     """The statistic of ``adaptive`` for each ``i`` against its ``j``, with any numbers of games."""
     rows = UnevenRows(wins, i, j)
-    z, w = rows.standardised()
+    z, w, variance = rows.standardised()
     record = record_score(rules.adaptive, rows.won - rows.lost, rows.won + rows.lost)
-    scores = rows.with_record(safe_sinh(STEEPNESS * (z + w) / 2), record)
+    scores = rows.with_record(rarity_weight(variance) * safe_sinh(STEEPNESS * (z + w) / 2), record)
     return adaptive_top_k(rows, rows.weights * scores)
 
 

@@ -69,8 +69,8 @@ class UnevenRows(Rows):
         second = abs(2 * self.y - self.ry) < z * np.sqrt(self.ry)
         return np.asarray((first & second).sum(axis=-1))
 
-    def standardised(self) -> tuple[Array, Array]:
-        """The z-score of each opponent's 2 x 2 table, and the signed root of its deviance.
+    def standardised(self) -> tuple[Array, Array, Array]:
+        """Each opponent's z-score, the signed root of its deviance, and the variance behind z.
 
         One win in one game against none in 1,000 would have z = 32. So z is held to the root of
         the deviance, which it never passes if the games are equal.
@@ -83,7 +83,7 @@ class UnevenRows(Rows):
         cells = _cell(x, excess) + _cell(y, -excess), _cell(rx - x, -excess) + _cell(ry - y, excess)
         w = np.sqrt(2 * np.maximum(cells[0] + cells[1], 0))
         most = np.maximum(w, 1)  # from 1 on, so that rounding in a tiny deviance cannot matter
-        return np.clip(z, -most, most), np.sign(z) * w
+        return np.clip(z, -most, most), np.sign(z) * w, variance
 
 
 def _cell(seen: Array, excess: Array) -> Array:
