@@ -137,6 +137,6 @@ def tailored_curve(instance: Domination) -> Curve:
         # two is which. That has the mean of a 0 or a 1 for the outcome, and varies less.
         sureness = np.tanh((wins[:, n, :n] - wins[:, n + 1, :n]) @ weight / 2)
         chances = [(1 + sureness) / 2, (1 - sureness) / 2]
-        return np.select([left_out == n + 1, left_out == n], chances)
+        return np.asarray(np.select([left_out == n + 1, left_out == n], chances))
 
     return Curve(lambda r, trials, rng: in_slabs(partial(play, r, rng), trials, n * n))

@@ -183,7 +183,7 @@ def untied(instance: Domination, target: float = 0.75) -> float:
 
 def untied_ratio(n: int, target: float = 0.75) -> float:
     """The most that the competitive ratio of ``untied`` can be, with ``n`` coordinates."""
-    return 1 + _quiet_and_loud_cost(n, 2, target) / _bits_needed(error_rate(target))
+    return 1 + _quiet_and_loud_cost(n, noise=2, target=target) / _bits_needed(error_rate(target))
 
 
 def adaptive(instance: Domination, target: float = 0.75) -> float:
