@@ -21,7 +21,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from topk_cli.runs import parameters
-from topk_cli.runs.execute import Run
+from topk_cli.runs.run import Run
 from topk_cli.runs.sources import Book
 from topk_lib.publish import page as shown
 from topk_lib.publish import plots  # noqa: F401 (imported once, before the workers start)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from topk_cli.runs.execute import figure_files
+from topk_cli.runs.run import figure_files
 from topk_lib.publish import page, points
 
 

@@ -13,7 +13,7 @@ from bs4 import BeautifulSoup
 from topk_cli.main import parser
 from topk_cli.runs import numbering, plain, results
 from topk_cli.runs.citations import Bibliography
-from topk_cli.runs.execute import Run
+from topk_cli.runs.run import Run
 from topk_cli.runs.sources import Book, has_tag
 
 BOOK = Book.find()

@@ -16,8 +16,9 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from topk_cli import main as cli
-from topk_cli.runs import execute, files, plain
+from topk_cli.runs import cache, files, plain
 from topk_cli.runs.download import download
+from topk_cli.runs.run import Run
 from topk_cli.runs.sources import Book, has_tag
 from topk_lib import __version__
 
@@ -102,7 +103,7 @@ def test_a_download_says_how_to_run_it_and_has_places_for_answers(coins):
 def test_a_download_installs_the_library_from_a_known_repository(tiny):
     book = Book.find(tiny)
     page = book.notebook("sums")
-    run = execute.Run(page, page.values({}), [[], []])
+    run = Run(page, page.values({}), [[], []])
     cells = nbformat.reads(download(book, run, "https://github.com/o/r"), 4).cells
     assert '"topk-lib[book] @ https://github.com/o/r/archive/' in cells[1].source
     assert "%pip install --quiet https://github.com/o/r/archive/" in cells[2].source
@@ -214,22 +215,22 @@ def test_the_cache_runs_a_notebook_again_exactly_when_it_must(tmp_path, monkeypa
     library, data = tmp_path / "topk_lib", tmp_path / "data.txt"
     for path in (library / "rules.py", tmp_path / "topk_cli/main.py", data):
         files.write(path, "one")
-    monkeypatch.setattr(execute, "LIBRARY", library)
+    monkeypatch.setattr(cache, "LIBRARY", library)
     ran, outputs = [], [{"text": "41"}]
 
     def note(page, values):
         ran.append(page.name)
-        return execute.Run(page, values, [outputs])
+        return Run(page, values, [outputs])
 
     def rerun(**changes):
         book = Book.find(copy)
         values = book.values(None)
         values["sums"] |= changes
         ran.clear()
-        execute.execute_all(book, values)
+        cache.execute_all(book, values)
         return sorted(ran)
 
-    monkeypatch.setattr(execute, "execute", note)
+    monkeypatch.setattr(cache, "execute", note)
     assert (rerun(), rerun()) == (["coins", "sums"], [])
     edit(copy / "book/coins.ipynb", "Ask Python", "Ask anyone")
     edit(tmp_path / "topk_cli/main.py", "one", "two")

@@ -11,7 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from topk_cli.runs import numbering, plain
 from topk_cli.runs.citations import PAPER, Bibliography
-from topk_cli.runs.execute import Run, record
+from topk_cli.runs.run import Run, record
 from topk_cli.runs.sources import Book, has_tag
 from topk_lib import __version__
 from topk_lib.publish.page import RECORD, stamp_text

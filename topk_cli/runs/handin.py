@@ -21,7 +21,7 @@ from pygments.lexers import PythonLexer
 from topk_cli.runs import numbering, plain, verdicts
 from topk_cli.runs.citations import PAPER, Bibliography
 from topk_cli.runs.download import numbered_title
-from topk_cli.runs.execute import Run, record
+from topk_cli.runs.run import Run, record
 from topk_cli.runs.sources import Book, has_tag
 from topk_lib import __version__
 from topk_lib.publish.claims import Check, describe

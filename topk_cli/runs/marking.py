@@ -22,7 +22,8 @@ from tqdm import tqdm
 
 from topk_cli.runs import files, handin, parameters
 from topk_cli.runs.destination import EARLIER
-from topk_cli.runs.execute import BuildError, Run, execute
+from topk_cli.runs.execute import BuildError, execute
+from topk_cli.runs.run import Run
 from topk_cli.runs.sources import Book, Page
 from topk_lib import __version__
 

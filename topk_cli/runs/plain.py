@@ -16,7 +16,7 @@ from nbformat.v4 import new_markdown_cell
 
 from topk_cli.runs import numbering, verdicts
 from topk_cli.runs.citations import Bibliography
-from topk_cli.runs.execute import Run
+from topk_cli.runs.run import Run
 from topk_cli.runs.sources import Book, has_tag
 
 PROMPT = "*Write it here, and add code cells as you need them.*"

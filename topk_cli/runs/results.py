@@ -8,7 +8,8 @@ from pathlib import Path
 from topk_cli.runs import files, handin
 from topk_cli.runs.destination import Destination
 from topk_cli.runs.download import download
-from topk_cli.runs.execute import Run, execute
+from topk_cli.runs.execute import execute
+from topk_cli.runs.run import Run
 from topk_cli.runs.sources import Book, Page
 from topk_lib import __version__
 
@@ -31,7 +32,7 @@ def run(
     facts, script = summary(book, done, author), files.mathjax_script(files.mathjax(book.cache))
     contents: dict[str, str | bytes] = {
         f"{name}.html": handin.document(book, done, author, facts, script),
-        f"{name}.ipynb": download(book, done, book.config["repository"]["url"], author),
+        f"{name}.ipynb": download(book, done, book.repository(), author),
         f"{name}.json": facts,
         **{f"{name}-figures/{file}": content for file, content in done.figure_files.items()},
     }

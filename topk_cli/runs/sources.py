@@ -20,6 +20,7 @@ from topk_lib import checks
 
 LIBRARY = Path(__file__).parents[2] / "topk_lib"
 COMMAND = LIBRARY.with_name("topk_cli")
+GITHUB = "https://github.com/"
 # Parameters that version 0.1 had. A reader's file of values may still name them.
 RETIRED: dict[str, set[str]] = {}
 _BLOCK = re.compile(r"^[:`]{3,}\{(prf:(?!proof)\w+|exercise)\}.*\n((?::\w+:.*\n)*)", re.MULTILINE)
@@ -111,6 +112,13 @@ class Book:
     @cached_property
     def config(self) -> dict[str, Any]:
         return dict(yaml.safe_load((self.root / "_config.yml").read_bytes()))
+
+    def repository(self, given: str | None = None) -> str:
+        """The book's address on GitHub, as given or as configured, if it is known."""
+        address = str(given or self.config["repository"]["url"]).rstrip("/").removesuffix(".git")
+        if address and not re.fullmatch(re.escape(GITHUB) + r"[\w.-]+/[\w.-]+", address):
+            raise ValueError(f"the repository must be {GITHUB}OWNER/NAME, not {address!r}")
+        return address
 
     @cached_property
     def toc(self) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shutil
 import subprocess
 import sys
@@ -17,9 +16,11 @@ from sphinx.util.console import strip_colors
 
 from topk_cli.lab import install as lab
 from topk_cli.runs import files, results
+from topk_cli.runs.cache import execute_all
 from topk_cli.runs.destination import Destination
 from topk_cli.runs.download import download
-from topk_cli.runs.execute import BuildError, Run, execute_all
+from topk_cli.runs.execute import BuildError
+from topk_cli.runs.run import Run
 from topk_cli.runs.sources import COMMAND, LIBRARY, Book
 from topk_cli.site import ledger, staging
 from topk_cli.site.pdf import join, printed
@@ -39,7 +40,7 @@ def build(
     """Build the whole book into ``out``, running the notebooks whose results are not cached."""
     values, destination = book.values(params), Destination(out, "build")
     destination.require_free(f"{name}.html" for name in book.order)
-    repository = _github(repository or book.config["repository"]["url"])
+    repository = book.repository(repository)
     mathjax = files.mathjax(book.cache)
     runtime = lab.fetch(book.cache) if "lab" in book.order else None
     runs = execute_all(book, values)
@@ -54,13 +55,6 @@ def build(
             files.write(site / PDF, printed(join(site, book.order, book.config["title"], mathjax)))
         destination.receive(site)
     return runs
-
-
-def _github(address: str) -> str:
-    address = address.rstrip("/").removesuffix(".git")
-    if address and not re.fullmatch(re.escape(staging.GITHUB) + r"[\w.-]+/[\w.-]+", address):
-        raise ValueError(f"the repository must be {staging.GITHUB}OWNER/NAME, not {address!r}")
-    return address
 
 
 def _stage_frame(book: Book, source: Path, mathjax: Path | None) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Sequence
 
-from topk_cli.runs.execute import Run
+from topk_cli.runs.run import Run
 from topk_cli.runs.sources import Page
 from topk_cli.runs.verdicts import by_statement, origin, tally
 from topk_cli.site.staging import verdict_box

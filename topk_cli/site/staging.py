@@ -16,13 +16,12 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from topk_cli.lab import experiment
 from topk_cli.runs import files
 from topk_cli.runs.download import dumps
-from topk_cli.runs.execute import Run, figure_files, record
-from topk_cli.runs.sources import has_tag
+from topk_cli.runs.run import Run, figure_files, record
+from topk_cli.runs.sources import GITHUB, has_tag
 from topk_cli.runs.verdicts import by_statement, tally
 from topk_lib.publish.claims import Check, describe
 from topk_lib.publish.page import code, markdown_table, plain, stamp_text
 
-GITHUB = "https://github.com/"
 RESULTS = "results"  # the site's folder of what `topk run` writes beside its page
 
 
