@@ -15,7 +15,7 @@ from topk_lib import bounds, families
 quick = settings(max_examples=60, derandomize=True, deadline=None)
 chances = st.sampled_from([0, 1e-4, 0.003, 0.05, 0.2, 0.45, 0.5, 0.55, 0.9, 0.999, 1])
 pairs = st.tuples(chances, chances).map(sorted).filter(lambda pair: pair[0] < pair[1])
-CONSTANTS = {"untied": (32, math.sqrt(8)), "adaptive": (36**2, 0.8)}  # v and c
+CONSTANTS = {rule: (bounds.QUIET[rule], bounds.LOUD[rule]) for rule in bounds.QUIET}
 
 
 class Table(NamedTuple):

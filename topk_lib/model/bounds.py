@@ -10,6 +10,11 @@ from topk_lib.model.families import hard_size
 from topk_lib.model.information import information
 from topk_lib.model.instances import Domination, HiddenSet, TopK
 
+#: The most that an idle coordinate's score can have as its mean square.
+QUIET = {"untied": 32, "adaptive": 36**2}
+#: The least that a score can be, as a multiple of S^2 / N.
+LOUD = {"untied": math.sqrt(8), "adaptive": 0.8}
+
 
 def fano(instance: Domination | TopK, target: float = 0.75) -> float:
     """No rule succeeds with fewer samples than this."""
@@ -168,7 +173,7 @@ def quiet_and_loud(instance: Domination, v: float, c: float, target: float = 0.7
     An idle coordinate's score has a mean square of at most ``v``. Every score is at least
     ``c S^2 / N`` in size, for a difference S among N untied samples.
     """
-    cost = _quiet_and_loud_cost(_coordinates(instance), math.sqrt(v) / c, target)
+    cost = _quiet_and_loud_cost(_coordinates(instance), v, c, target)
     return _enough(cost, information(instance))
 
 
@@ -178,17 +183,18 @@ def untied(instance: Domination, target: float = 0.75) -> float:
     >>> untied(Domination([0.5, 0.5], [0, 0.5], repeats=[1, 99]))
     94
     """
-    return quiet_and_loud(instance, v=32, c=math.sqrt(8), target=target)
+    return quiet_and_loud(instance, QUIET["untied"], LOUD["untied"], target)
 
 
 def untied_ratio(n: int, target: float = 0.75) -> float:
     """The most that the competitive ratio of ``untied`` can be, with ``n`` coordinates."""
-    return 1 + _quiet_and_loud_cost(n, noise=2, target=target) / _bits_needed(error_rate(target))
+    cost = _quiet_and_loud_cost(n, QUIET["untied"], LOUD["untied"], target)
+    return 1 + cost / _bits_needed(error_rate(target))
 
 
 def adaptive(instance: Domination, target: float = 0.75) -> float:
     """Enough samples for ``adaptive``, however close to 0 or 1 the probabilities are."""
-    return quiet_and_loud(instance, v=36**2, c=0.8, target=target)
+    return quiet_and_loud(instance, QUIET["adaptive"], LOUD["adaptive"], target)
 
 
 def selection(n: int) -> float:
@@ -257,9 +263,9 @@ def _chi_square_terms(hidden: HiddenSet) -> tuple[float, float]:
     return float(hidden.strength.max()), hidden.size**2 / hidden.n
 
 
-def _quiet_and_loud_cost(n: int, noise: float, target: float) -> float:
-    """The bits that suffice, where ``noise`` is sqrt(v) / c."""
-    return noise * math.sqrt(_odds(target) * n) + 4 * _odds(target)
+def _quiet_and_loud_cost(n: int, v: float, c: float, target: float) -> float:
+    """The bits of information that suffice."""
+    return math.sqrt(_odds(target) * v * n) / c + 4 * _odds(target)
 
 
 def _odds(target: float) -> float:
