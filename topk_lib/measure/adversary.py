@@ -91,16 +91,22 @@ def worst_case(
                 break
         return shape
 
+    def grows(shape: Shape) -> bool:
+        """Whether the ratio rises when the gaps shrink beyond the edge of the search."""
+        edge = (shape._replace(samples=shapes.SAMPLES[-1] * factor) for factor in (1, FURTHER))
+        inner, outer = map(search.ratio, edge)
+        return outer.low > GROWTH * inner.high or outer.high == math.inf
+
     search = _Search(make, rule, target, precision, np.random.default_rng(seed))
     with progress.shown("worst case"):
-        shape = search.hardest(climb(search.hardest(start)) for start in shapes.starts(n))
+        starts = [search.hardest(start) for start in shapes.starts(n)]
+        leader = search.hardest(starts)
+        # An unbounded ratio has no peak to find, so one climb is enough.
+        shape = search.hardest(map(climb, [leader] if grows(leader) else starts))
         named = [families.planted(n, worst_planted(n, rule, target, search.rng).s)]
         named += families.suite(n).values() if 2 <= n <= MAX_SUITE else []
         winner = search.hardest([shape, *named])
-        edge = [shape._replace(samples=shapes.SAMPLES[-1] * factor) for factor in (1, FURTHER)]
-        inner, outer = (search.measure(key, precision)[1] for key in edge)
-        growing = outer.low > GROWTH * inner.high or outer.high == math.inf
-        return WorstCase(make(winner), *search.measure(winner, precision), growing)
+        return WorstCase(make(winner), *search.measure(winner, precision), grows(shape))
 
 
 def worst_planted(
@@ -198,5 +204,8 @@ class _Search(Generic[Key]):
                     success[key] = success_probability(
                         self.make(key), self.rule, r, self.rng, trials=trials, target=self.target
                     )
-            keys = sorted(keys, key=lambda key: success[key].value)[:keep]
+            best, *rest = sorted(keys, key=lambda key: success[key].value)[:keep]
+            keys = [best, *(key for key in rest if success[key].low < success[best].high)]
+            if len(keys) == 1:
+                break
         return keys[0]

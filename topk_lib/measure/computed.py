@@ -86,7 +86,7 @@ def _refined(method: Method, n: int, alpha: float) -> Estimate:
     for fineness in FINENESS:
         (value, error), thinned = method(Grid(fineness, odds), negligible)
         earlier, change, last = change, abs(value - last), value
-        doubt = FIRST_SAFETY * change if math.isnan(earlier) else max(change, earlier / 4)
+        doubt = FIRST_SAFETY * change if math.isnan(earlier) else max(change, earlier / 2)
         thinning = SAFETY * doubt if thinned else 0
         if not thinned or thinning + error < goal:
             break

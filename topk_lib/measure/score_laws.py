@@ -19,6 +19,7 @@ from topk_lib.model.bounds import block_count
 from topk_lib.rules.rule import Rule, Setting
 
 HUGE = 1e140  # a larger score is cut down to this, so that squares and sums stay finite
+LINE_FINER = 4  # the law of a tally or a difference is cheap, so its grid is this many times finer
 STIRLING_FROM = 32  # three terms of Stirling's series are exact to rounding from here on
 _BELOW_STIRLING = np.array(
     [math.lgamma(m + 1) - m * math.log(max(m, 1)) + m for m in range(STIRLING_FROM)]
@@ -62,12 +63,13 @@ def score_law(rule: Rule, p: float, q: float, setting: Setting, grid: Grid) -> L
         return tally_law(votes, bias, grid._replace(fineness=math.inf))
     if rule is rules.untied:
         up, down = p * (1 - q), q * (1 - p)
-        ups, downs, thinned = _pairs(up, down, r, grid)
+        ups, downs, _, thinned = _pairs(up, down, r, grid)
         rest = min(down / (1 - up), 1) if down else 0
         logs = log_binomial(ups, r, up) + log_binomial(downs, r - ups, rest)
         return _law(untied_score, ups, downs, logs, thinned)
-    x, y, thinned = _pairs(p, q, r, grid)
-    logs = log_binomial(x, r, p) + log_binomial(y, r, q)
+    # A reader's score may jump at x = y, as a sign does. The built-in ones are smooth there.
+    x, y, share, thinned = _pairs(p, q, r, grid, true_ties=rule not in rules.RULES.values())
+    logs = log_binomial(x, r, p) + log_binomial(y, r, q) + np.log(share)
     return _law(lambda x, y: rule.scores(x[None], y[None], setting, None)[0], x, y, logs, thinned)
 
 
@@ -85,7 +87,7 @@ def block_bias(p: Array, q: Array, size: int) -> Array:
 def tally_law(votes: int, bias: float, grid: Grid) -> Law:
     """The law of a sum of votes, each +1 or -1 with mean ``bias``."""
     variance = votes * (1 - bias**2) / 4
-    step = grid.step(variance)
+    step = grid.step(variance / LINE_FINER**2)
     middle = (votes + step * (votes % 2)) // 2  # puts the tallies evenly on both sides of zero
     mean = votes * (1 + bias) / 2
     ups = middle + grid.cover(mean - middle, variance, step, -middle, votes - middle)
@@ -96,7 +98,7 @@ def tally_law(votes: int, bias: float, grid: Grid) -> Law:
 def difference_law(p: float, q: float, samples: float, grid: Grid, most: float = math.inf) -> Law:
     """The law of x - y, given that its absolute value is no more than the whole number ``most``."""
     variance = samples * (p * (1 - p) + q * (1 - q))
-    step = grid.step(variance)
+    step = grid.step(variance / LINE_FINER**2)
     # Stretch the step so that the runs which the kept values stand for end exactly at the cut.
     stretch = (most + 0.5) / step / (most // step + 0.5) if most < math.inf else 1
     most = min(most, samples) / stretch
@@ -115,25 +117,30 @@ def log_binomial(heads: Array, samples: Array | float, p: Array | float) -> Arra
     return np.where(tails < 0, -np.inf, logs)
 
 
-def _pairs(p: float, q: float, r: int, grid: Grid) -> tuple[Array, Array, bool]:
-    """A grid over two binomial totals, which is its own image when they are swapped.
+def _pairs(
+    p: float, q: float, r: int, grid: Grid, *, true_ties: bool = False
+) -> tuple[Array, Array, Array, bool]:
+    """A grid over two totals that is its own mirror image, its weights, and whether it is thinned.
 
     A score changes fast with the difference and slowly with the sum, so the grid is fine in the
-    difference, and coarse in the total that varies less.
+    difference, and coarse in the total that varies less. With ``true_ties``, a difference of 0
+    stands only for itself, and its neighbours are stood for by 1 and -1.
     """
     variances = r * p * (1 - p), r * q * (1 - q)
     side, rate = (1, q) if variances[1] <= variances[0] else (-1, p)
     fine = grid.step(sum(variances))
     coarse = grid._replace(fineness=math.sqrt(grid.fineness / 2)).step(min(variances))
-    anchor, gap = np.meshgrid(
-        grid.cover(r * rate, min(variances), coarse, 0, r),
-        grid.cover(r * (p - q), sum(variances), fine, 0, r),
-    )
+    gaps = grid.cover(r * (p - q), sum(variances), fine, 0, r)
+    shares = np.full(len(gaps), float(fine))
+    if true_ties and fine > 1 and gaps[0] == 0:
+        gaps, shares = np.append(1, gaps), np.append([(fine - 1) / 2, 1], shares[1:])
+    anchor, gap = np.meshgrid(grid.cover(r * rate, min(variances), coarse, 0, r), gaps)
     other = anchor + side * gap
     inside = (other >= 0) & (other <= r)
     high, low = np.maximum(anchor, other)[inside], np.minimum(anchor, other)[inside]
-    apart = high > low
-    return np.append(high, low[apart]), np.append(low, high[apart]), max(fine, coarse) > 1
+    share, apart = shares[np.nonzero(inside)[0]], high > low
+    x, y = np.append(high, low[apart]), np.append(low, high[apart])
+    return x, y, np.append(share, share[apart]), max(fine, coarse) > 1
 
 
 def _law(

@@ -18,6 +18,8 @@ from topk_lib.measure.score_laws import Law
 MAX_OUTCOMES = 200_000  # of each half of the sum, for it to be enumerated: some 10 ms
 TIE = 1e-13  # two sums this close, relative to their terms, differ only by rounding
 FREQUENCIES = (2**10, 2**12, 2**14)  # tried in turn, until the series has settled
+ENOUGH = 16  # it has settled when its error is this many negligible chances
+CIRCLE, HASH = 65_536, np.uint64(0x9E3779B97F4A7C15)  # Knuth's multiplier
 BINS_PER_FREQUENCY, TAYLOR_TERMS = 4, 8  # together, they fix each wave to 4e-6 of itself or better
 
 
@@ -88,6 +90,7 @@ def _by_waves(laws: Sequence[Law], repeats: Array, negligible: float) -> Bounded
         return Bounded(math.copysign(1, mean), 0)
     period = 2 * math.ceil((abs(mean) + width) / 2 + 1)
     whole = all(abs(law.values - law.values.round()).max() < cap * TIE for law in laws)
+    exact_ties = all_zero
     for count in FREQUENCIES:
         k = np.arange(count) + 0.5
         wave = np.exp(repeats @ [_log_characteristic(law, period, count) for law in laws])
@@ -98,12 +101,29 @@ def _by_waves(laws: Sequence[Law], repeats: Array, negligible: float) -> Bounded
         # moves with twice the blur, and in the chance of a near tie, which keeps the wave alive.
         sharp, blurred = (np.exp(-36 * (k / last) ** 8) for last in (count, count / 2))
         band = sharp - blurred
-        near_ties = abs(wave.real @ band / band.sum() - all_zero)
+        level = wave.real @ band / band.sum()
+        if abs(level - all_zero) > ENOUGH * negligible and exact_ties == all_zero:
+            exact_ties = _cancelling(laws, repeats)
+        near_ties = min(abs(level - all_zero), abs(level - exact_ties))
         terms = 2 / np.pi * wave.imag / k
         error = 2 * abs(terms @ band) + near_ties
-        if error < 16 * negligible:
+        if error < ENOUGH * negligible:
             break
     return Bounded(terms @ sharp, error)
+
+
+def _cancelling(laws: Sequence[Law], repeats: Array) -> float:
+    """The chance that the scores cancel in pairs, which makes a true tie and so no error.
+
+    Each size of score is hashed to a place on a circle. Unequal sums then next to never meet.
+    """
+    wave = np.ones(CIRCLE // 2 + 1, complex)
+    for law, m in zip(laws, repeats, strict=True):
+        bits = abs(law.values).view(np.uint64)
+        place = ((bits ^ (bits >> 32)) * HASH // (2**64 // CIRCLE)).astype(np.int64)
+        signed = np.where(law.values < 0, -place, place) % CIRCLE
+        wave *= np.fft.rfft(np.bincount(signed, law.chances, CIRCLE)) ** m
+    return float(np.fft.irfft(wave)[0])
 
 
 def _decisive_score(laws: Sequence[Law], repeats: Array, negligible: float) -> float:
