@@ -18,7 +18,12 @@ information:
   gaps: [0.3]
   target: 0.9
 
-counting_gap: {}
+counting_gap:
+  eps: 0.25
+  ns: [4, 8, 16, 32]
+  top_k_ns: [4, 8, 16]
+  fit_ns: [4, 12]
+  trials: 64
 
 max_failure:
   ns: [3, 12]
@@ -53,7 +58,14 @@ no_logarithm:
   suite_n: 8
   target: 0.9
 
-where_counting_is_right: {}
+where_counting_is_right:
+  items: 24
+  constants: [0.5]
+  everyday_ns: [8]
+  ns: [12]
+  eps: 0.1
+  race_trials: 100
+  precision: 0.3
 
 sharp_constant: {}
 

@@ -143,10 +143,10 @@ def test_a_control_is_held_to_the_same_bounds(shown):
 
 
 def test_a_verdict_within_noise_names_values_that_decide_and_its_seed(shown, monkeypatch):
-    monkeypatch.setattr(claims, "_parameter", {"precision": 0.3, "trials": 100, "seed": 7}.get)
+    monkeypatch.setattr(claims, "_parameters", lambda: {"precision": 0.3, "trials": 100, "seed": 7})
     check = record(shown, Estimate(0.875, 0.625, 1.125, exact=False), noisy(9))
     assert (check["verdict"], check["seed"]) == ("inconclusive", 7)
-    assert "`precision = 0.1` and `trials = 900`" in check["reason"]
+    assert "`precision = 0.1` or `trials = 900`" in check["reason"]
     assert "seed 7" in shown[0][0]["text/markdown"]
     assert record(shown, noisy(0.875, 0.25 / 3), noisy(9))["verdict"] == "supported"
 

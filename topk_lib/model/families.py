@@ -12,6 +12,8 @@ from topk_lib.checks import Array, Mask
 from topk_lib.model.instances import Domination, HiddenSet, TopK
 
 HARD_SHARE = 0.37  # a hidden set of 0.37 sqrt(n) coordinates is the hardest to find
+SCORE_RANGE = 2.0  # of everyday scores: under BTL, the best item beats the worst 88% of the time
+DISSENT = 0.1  # the share of a mixture's judges who hold the opposite order
 
 
 def sparse(n: int, s: int, p: float, q: float, base: float = 0.5) -> Domination:
@@ -140,6 +142,33 @@ def rare_upset(n: int, k: int, eps: float) -> TopK:
     return TopK(P, checks.whole("k", k, 1, n - 2))
 
 
+def everyday(n: int, k: int, seed: checks.Seed = 0) -> dict[str, TopK]:
+    """Three SST instances in which an item's lead over the next is spread over all opponents."""
+    scores = np.linspace(0, SCORE_RANGE, checks.whole("n", n, 2, checks.MAX_ITEMS))
+    return {
+        "BTL": btl(scores, k),
+        "Thurstone": thurstone(scores, k),
+        "random SST": random_sst(n, k, seed),
+    }
+
+
+def five_models(n: int, seed: checks.Seed = 0) -> dict[str, Array]:
+    """Matrices of the five kinds that Shah and Wainwright simulate, with parameters of our own.
+
+    The rows are in order of their means. In one matrix, an item always beats the best quarter and
+    always loses to the rest, which is not transitive.
+    """
+    models = {name: S.P for name, S in everyday(n, 1, seed).items()}
+    plain, upset = models["BTL"], models["BTL"].copy()
+    upset[-1, :-1] = np.arange(n - 1) < n // 4
+    upset[:-1, -1] = 1 - upset[-1, :-1]
+    order = np.argsort(-upset.mean(axis=1), kind="stable")
+    return models | {
+        "BTL with an outlier": upset[np.ix_(order, order)],
+        "BTL mixture": (1 - DISSENT) * plain + DISSENT * plain.T,
+    }
+
+
 def top_k_suite(n: int) -> dict[str, TopK]:
     """Seven instances with ``n`` items, on which Top-K rules are compared.
 
@@ -147,11 +176,8 @@ def top_k_suite(n: int) -> dict[str, TopK]:
     one rare event, or in a few hidden columns.
     """
     n = checks.whole("n", n, 8, checks.MAX_ITEMS)
-    k, scores = n // 4, np.linspace(0, 2, n)
-    return {
-        "BTL": btl(scores, k),
-        "Thurstone": thurstone(scores, k),
-        "random SST": random_sst(n, k),
+    k = n // 4
+    return everyday(n, k) | {
         "two levels": btl(0.04 * (np.arange(n) < k), k),
         "gap": top_k_gap(n, k, 0.05),
         "rare upset": rare_upset(n, k, 0.001),

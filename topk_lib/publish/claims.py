@@ -77,7 +77,7 @@ class Claim:
         elif verdict == "inconclusive":
             reason = _what_would_decide(band, estimates)
         outside = sum(verdicts.misses(band, e.low, e.high) for e in wrong)
-        digits, seed = verdicts.significant(band, estimates + wrong), _parameter("seed")
+        digits, seed = verdicts.significant(band, estimates + wrong), _parameters().get("seed")
         wrong_values = verdicts.write_estimates(wrong, digits)
         check = Check(
             label=self.label,
@@ -287,11 +287,13 @@ def _what_would_decide(band: Band, estimates: Sequence[Estimate]) -> str:
     if factor > MOST_NARROWING or verdicts.kind(estimates) != "simulated":
         return f"{why}, too near for more trials to help; move towards the chapter's defaults"
     values = []
-    if precision := _parameter("precision"):
-        values.append(f"`precision = {precision / factor:.2g}`")
-    if trials := _parameter("trials"):
-        values.append(f"`trials = {math.ceil(trials * factor**2)}`")
-    how = f": try {' and '.join(values)}" if values else ""
+    for name, value in _parameters().items():
+        if name.endswith("precision"):
+            values.append(f"`{name} = {value / factor:.2g}`")
+        elif name.endswith("trials"):
+            values.append(f"`{name} = {math.ceil(value * factor**2)}`")
+    which = ", whichever this measurement uses" if len(values) > 1 else ""
+    how = f": try {' or '.join(values)}{which}" if values else ""
     return f"{why}. An interval {factor:.2g} times narrower should decide{how}"
 
 
@@ -314,13 +316,13 @@ def _separation(outside: int, total: int) -> str:
     return f"{share}outside the band, so the check can fail"
 
 
-def _parameter(name: str) -> float | None:
-    """The running notebook's parameter of that name, if it has one and it is a number."""
+def _parameters() -> dict[str, float]:
+    """The running notebook's named numbers, among which are its parameters."""
     from IPython.core.getipython import get_ipython
 
     shell = get_ipython()
-    value: Any = shell.user_ns.get(name) if shell else None
-    return value if isinstance(value, int | float) else None
+    names = shell.user_ns if shell else {}
+    return {name: value for name, value in names.items() if isinstance(value, int | float)}
 
 
 def _name(thing: Any) -> str:
