@@ -11,9 +11,8 @@ from topk_lib import checks
 from topk_lib.checks import Array, Indices, Mask
 from topk_lib.draws import binomial
 from topk_lib.rules import find_rule
-from topk_lib.rules.rule import is_positive
-from topk_lib.rules.selection import select
-from topk_lib.rules.top_k import compare, pair_setting
+from topk_lib.rules.pairs import adaptive_lead
+from topk_lib.rules.selection import largest
 
 WORK = 10**7  # cells of the matrix that a round robin, or all resamples, may visit: a few seconds
 LEAST_PANEL = 16
@@ -40,8 +39,8 @@ class RoundRobin:
         nearest = np.argsort(abs(np.arange(len(ranked)) + 0.5 - self.places), kind="stable")
         panel = ranked[nearest[: max(LEAST_PANEL, self.affordable)]]
         a, b = np.nonzero(self.contenders[:, None] != panel)
-        i, j, rng = self.contenders[a], panel[b], np.random.default_rng(0)
-        signs = np.sign(self._statistic(self.wins[None], np.zeros_like(i), i, j, rng))
+        i, j = self.contenders[a], panel[b]
+        signs = np.sign(adaptive_lead(self.wins, i, j))
         return np.asarray(scores + np.bincount(i, signs, len(scores)))
 
     def resample(self, count: int, rng: Generator) -> Iterator[Mask]:
@@ -61,15 +60,6 @@ class RoundRobin:
         return wins
 
     def _select(self, wins: Array, rng: Generator) -> Mask:
-        def beats(trial: Indices, a: Indices, b: Indices) -> Mask:
-            i, j = self.contenders[a], self.contenders[b]
-            return is_positive(self._statistic(wins, trial, i, j, rng), rng)
-
-        return select(beats, len(wins), len(self.contenders), self.places, rng)[0]
-
-    def _statistic(
-        self, wins: Array, trial: Indices, i: Indices, j: Indices, rng: Generator
-    ) -> Array:
-        rule = find_rule("adaptive")
-        setting = pair_setting(rule, 1, len(self.met), 0.25)
-        return compare(wins, self.met, trial, i, j, rule, setting, rng)
+        i, j = np.nonzero(self.contenders[:, None] != self.contenders)
+        signs = np.sign(adaptive_lead(wins, self.contenders[i], self.contenders[j]))
+        return largest(signs.reshape(len(wins), len(self.contenders), -1).sum(2), self.places, rng)
