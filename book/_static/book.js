@@ -5,10 +5,10 @@ document.addEventListener("DOMContentLoaded", async () => {
   // A table of prose can be stacked, each cell under its heading. A table of numbers scrolls.
   const LONGEST_NUMBER = 40; // characters, with an interval
   for (const table of document.querySelectorAll("article table.table:has(thead)")) {
-    const cells = [...table.querySelectorAll("td:not(:first-child)")];
+    const cells = [...table.querySelectorAll("td")];
     if (!cells.some((cell) => cell.textContent.length > LONGEST_NUMBER)) continue;
     table.classList.add("stacks");
-    for (const cell of cells.filter((cell) => cell.textContent.trim())) {
+    for (const cell of cells.filter((cell) => cell.cellIndex && cell.textContent.trim())) {
       const heading = Object.assign(document.createElement("div"), { className: "heading" });
       heading.append(...table.tHead.rows[0].cells[cell.cellIndex].cloneNode(true).childNodes);
       cell.prepend(heading);
