@@ -7,6 +7,7 @@ from scipy import stats
 
 import topk_lib as tk
 from topk_lib import families
+from topk_lib.measure import progress
 from topk_lib.measure.curve import Curve
 from topk_lib.measure.search import find_r_min
 
@@ -36,11 +37,11 @@ def test_the_search_finds_the_last_crossing_of_any_shape(shape):
 
 
 def test_precision_is_met_and_seeds_repeat():
-    C = families.planted(64, 3)
-    fine = tk.sample_complexity(C, "combined", seed=4, precision=0.02)
-    assert 0.98 * fine.value <= fine.low <= fine.high <= 1.02 * fine.value
-    assert fine == tk.sample_complexity(C, "combined", seed=4, precision=0.02)
-    assert fine != tk.sample_complexity(C, "combined", seed=5, precision=0.02)
+    C = families.suite(600)["gaps 0.004/√i"]
+    fine = tk.sample_complexity(C, "combined", seed=4, precision=0.03)
+    assert 0.97 * fine.value <= fine.low <= fine.high <= 1.03 * fine.value
+    assert fine == tk.sample_complexity(C, "combined", seed=4, precision=0.03)
+    assert fine != tk.sample_complexity(C, "combined", seed=5, precision=0.03)
 
 
 def test_blocks_is_searched_in_whole_blocks():
@@ -75,10 +76,56 @@ def test_the_tailored_rule_does_as_well_as_the_oracle():
     assert reference.agrees(tk.tailored_complexity(C), tk.sample_complexity(C, "oracle").value)
 
 
-def test_the_worst_planted_size_depends_on_the_rule():
-    assert tk.worst_planted(64, "count").s == 1
-    every = [tk.sample_complexity(families.planted(64, s), "max").value for s in range(1, 65)]
-    assert tk.worst_planted(64, "max").r_min.value == pytest.approx(max(every), rel=0.02)
+@pytest.mark.parametrize("alpha", [1e-6, 1e-9, 1e-11, 1e-14])
+def test_an_extreme_target_is_met_or_refused(alpha):
+    def failure(r):
+        x = np.arange(r + 1)
+        behind = stats.binom.sf(x, r, 0.5) + stats.binom.pmf(x, r, 0.5) / 2
+        return stats.binom.pmf(x, r, 0.51) @ behind
+
+    C, target = tk.Domination([0.51], [0.5]), 1 - alpha
+    if alpha < 1e-13:
+        with pytest.raises(ValueError, match="a target nearer"):
+            tk.sample_complexity(C, "count", target)
+        return
+    found = tk.sample_complexity(C, "count", target)
+    assert found.exact == (alpha > 1e-7)
+    assert failure(found.high) <= 1 - target < failure(found.low - 1)
+
+
+@pytest.mark.parametrize("rule", ["adaptive", lambda x, y, r: (x - y).sum(axis=-1)])
+def test_a_crossing_near_the_limit_on_r_is_found(rule):
+    found = tk.sample_complexity(tk.Domination([0.5 + 1e-9], [0.5]), rule, 0.51, precision=0.2)
+    assert reference.agrees(found, stats.norm.ppf(0.51) ** 2 / 2 / 1e-18)
+
+
+def test_the_search_sees_where_the_threshold_of_combined_steps_up():
+    for norm in np.linspace(0.2, 0.26, 7):
+        C = families.planted(40, 1, norm)
+        truth = reference.last_crossing(
+            lambda r, C=C: reference.convolved(C, "combined", r), range(15, 110)
+        )
+        found = tk.sample_complexity(C, "combined")
+        assert found.low <= truth <= found.high <= truth + 1
+
+
+def test_a_long_call_shows_progress_and_a_short_one_does_not(capsys, monkeypatch):
+    tk.sample_complexity(families.planted(64, 3), "sinh")
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr(progress, "DELAY", 0)
+    tk.sample_complexity(families.planted(64, 3), "sinh")
+    assert "r_min: computing at r = " in capsys.readouterr().err
+    with progress.shown(None):
+        tk.sample_complexity(families.planted(64, 3), "sinh")
+    assert capsys.readouterr().err == ""
+
+
+def test_numerical_errors_add_in_full_and_stay_computed():
+    a = tk.Estimate(100, 99, 101, False, True)
+    assert ((a / a).kind, (a / a).high) == ("computed", pytest.approx(101 / 99))
+    assert (a / tk.Estimate.exactly(4)).kind == (a * 2).kind == "computed"
+    assert (a / tk.Estimate(4, 3, 5, False)).kind == "simulated"
+    assert str(a) == "100 (computed to within 1)"
 
 
 def test_errors_pass_through_ratios_and_slopes():

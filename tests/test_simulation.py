@@ -11,13 +11,21 @@ from scipy import stats
 import topk_lib as tk
 from topk_lib import families
 from topk_lib.measure import oracles, tournaments
+from topk_lib.measure.complexity import success_curve
 
-RULES = ["count", "max", "combined", "cubes", "blocks", "sinh", "adaptive"]
+RULES = ["count", "max", "combined", "cubes", "blocks", "untied", "sinh", "adaptive"]
 
 
 def frequency(hits):
     """A plain frequency, and its standard error."""
     return hits.mean(), math.sqrt(hits.var() / len(hits))
+
+
+def by_scores(C, rule, r, trials):
+    """The fast simulator, also where a law would be used."""
+    _, mean, variance = success_curve(C, rule, 0.25).batch(r, trials, np.random.default_rng(0))
+    error = 1.96 * math.sqrt(variance)
+    return tk.Estimate(mean, mean - error, mean + error, False)
 
 
 def plain_success(C, rule, r, trials):
@@ -37,18 +45,22 @@ def plain_success(C, rule, r, trials):
     ],
 )
 def test_simulation_matches_convolution(C, rule, r):
-    found = tk.success_probability(C, rule, r, trials=200_000)
-    assert not found.exact
-    assert agrees(found, reference.convolved(C, rule, r))
+    assert agrees(by_scores(C, rule, r, 200_000), reference.convolved(C, rule, r))
 
 
 @pytest.mark.parametrize("rule", RULES)
 def test_deciding_from_totals_matches_the_measured_success(rule):
     C = tk.Domination([0.62, 0.01, 0.5], [0.55, 0, 0.495], [1, 2, 9])
-    assert agrees(tk.success_probability(C, rule, 170), *plain_success(C, rule, 170, 6000))
+    law = tk.success_probability(C, rule, 170)
+    assert law.kind != "simulated"
+    assert agrees(law, *plain_success(C, rule, 170, 6000))
+    assert agrees(by_scores(C, rule, 170, 100_000), law.value)
+    drawn = tk.success_probability(C, rule, 170, trials=3000, simulate=True)
+    assert drawn.kind == "simulated"
+    assert agrees(drawn, law.value)
 
 
-@pytest.mark.parametrize("rule", ["sinh", "adaptive"])
+@pytest.mark.parametrize("rule", ["combined", "untied", "adaptive"])
 def test_reusing_draws_leaves_the_success_unbiased(rule):
     C = tk.Domination(0.3 + 0.004 / np.sqrt(np.arange(1, 301)), np.full(300, 0.3))
     found = tk.success_probability(C, rule, 9000, trials=100_000)
@@ -78,7 +90,7 @@ def test_a_readers_function_sees_the_coordinates_in_order_but_not_the_hidden_bit
 
 def test_the_simulated_oracle_matches_the_exact_one():
     C = tk.Domination([0.6, 0.1, 0.02], [0.55, 0.07, 0], [2, 1, 1])
-    curve = oracles.oracle_curve(C)
+    curve = oracles.oracle_curve(C, 0.25)
     _, mean, variance = curve.batch(20, 50_000, np.random.default_rng(0))
     assert abs(mean - curve.exact(20)) < 4 * math.sqrt(variance)
 
@@ -131,7 +143,7 @@ def test_the_told_oracle_on_the_gap_instance_reads_one_record():
 
 def test_memory_does_not_grow_with_trials_times_coordinates():
     tracemalloc.start()
-    tk.success_probability(families.planted(4096, 24), "adaptive", 60_000, trials=100_000)
+    by_scores(families.planted(4096, 24), "adaptive", 60_000, 100_000)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 100e6

@@ -88,7 +88,7 @@ def _refined(method: Method, n: int, alpha: float) -> Estimate:
         earlier, change, last = change, abs(value - last), value
         doubt = FIRST_SAFETY * change if math.isnan(earlier) else max(change, earlier / 2)
         thinning = SAFETY * doubt if thinned else 0
-        if not thinned or thinning + error < goal:
+        if not thinned or thinning < max(goal - error, error):
             break
     success = min(max(float(1 + value) / 2, 0), 1)
     error = float(error + thinning) / 2 + negligible + UNSEEN_LATTICE * abs(slope(success))
@@ -115,7 +115,7 @@ def _combined(
     C: Domination, rule: Rule, setting: Setting, grid: Grid, negligible: float
 ) -> tuple[Bounded, bool]:
     """Either the largest difference decides, or all are below the threshold and are added."""
-    least = least_firing(rule, setting)
+    least = math.ceil(rule.threshold_at(setting))
     fired, quiet = largest_difference(C, setting.r, least)
     kinds = zip(C.p, C.q, _unaligned(grid, len(C.p)), strict=True)
     laws = [difference_law(p, q, setting.r, own, least - 1) for p, q, own in kinds]
@@ -129,7 +129,7 @@ def _blocks(
     C: Domination, rule: Rule, setting: Setting, grid: Grid, negligible: float
 ) -> tuple[Bounded, bool]:
     """The same for tallies, whose laws are short enough to list."""
-    least = least_firing(rule, setting)
+    least = math.ceil(rule.threshold_at(setting))
     laws = [score_law(rule, p, q, setting, grid) for p, q in zip(C.p, C.q, strict=True)]
     levels = np.arange(least, max(least, *(abs(law.values).max() for law in laws)) + 1)
     up = np.array([law.chances @ (law.values[:, None] == levels) for law in laws])
@@ -145,12 +145,6 @@ def _blocks(
     cut = [Law(law.values[below], law.chances[below] / share) for law, below, share in parts]
     value, error = sum_advantage(cut, C.repeats, negligible)
     return Bounded(fired + quiet * value, quiet * error + C.n * ROUNDING_PER_COORDINATE), False
-
-
-def least_firing(rule: Rule, setting: Setting) -> int:
-    """The least whole score that decides alone."""
-    assert rule.threshold
-    return math.ceil(rule.threshold(*setting))
 
 
 def _unaligned(grid: Grid, kinds: int) -> list[Grid]:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+import math
 from dataclasses import replace
 from functools import partial
 
 from numpy.random import Generator
 
 from topk_lib import rules
-from topk_lib.checks import MAX_R, Array
+from topk_lib.checks import Array
 from topk_lib.measure import computed, exact
 from topk_lib.measure.curve import ROUNDING, Curve
 from topk_lib.measure.largest import ROUNDING_PER_COORDINATE
@@ -31,10 +31,9 @@ def domination_curve(
         return simulate_rows(instance, rule, setting(r), trials, rng)
 
     def next_threshold(r: int) -> int:
-        def least(r: int) -> int:
-            return computed.least_firing(rules.combined, setting(r))
-
-        return bisect_right(range(MAX_R), least(r), key=least)
+        """Where the threshold, which grows as the root of r, next passes a whole number."""
+        threshold = rules.combined.threshold_at(setting(r))
+        return int(r * (math.ceil(threshold) / threshold) ** 2) + 1
 
     curve = Curve(sample, step=block_count(instance.n, alpha) if rule is rules.blocks else 1)
     if simulate or isinstance(rule, OwnRule):

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 DELAY = 3.0  # seconds before anything is shown
 INTERVAL = 0.5  # seconds between updates
@@ -16,8 +16,8 @@ INTERVAL = 0.5  # seconds between updates
 @dataclass
 class _Line:
     title: str | None
-    start: float = field(default_factory=time.monotonic)
-    due: float = DELAY
+    start: float
+    due: float
     width: int = 0
 
 
@@ -27,7 +27,7 @@ _line: ContextVar[_Line | None] = ContextVar("line", default=None)
 @contextmanager
 def shown(title: str | None) -> Iterator[None]:
     """Show the reports made inside, or none if there is no title. The outermost call decides."""
-    line = _line.get() or _Line(title)
+    line = _line.get() or _Line(title, time.monotonic(), DELAY)
     token = _line.set(line)
     try:
         yield

@@ -17,7 +17,7 @@ from topk_lib.measure.score_laws import Law
 
 MAX_OUTCOMES = 200_000  # of each half of the sum, for it to be enumerated: some 10 ms
 TIE = 1e-13  # two sums this close, relative to their terms, differ only by rounding
-FREQUENCIES = (2**10, 2**12, 2**14)  # tried in turn, until the series has settled
+FREQUENCIES = (2**10, 2**12, 2**14, 2**16)  # tried in turn, until the series has settled
 ENOUGH = 16  # it has settled when its error is this many negligible chances
 CIRCLE, HASH = 65_536, np.uint64(0x9E3779B97F4A7C15)  # Knuth's multiplier
 BINS_PER_FREQUENCY, TAYLOR_TERMS = 4, 8  # together, they fix each wave to 4e-6 of itself or better

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -42,6 +43,10 @@ class Rule:
         largest = largest_score(scores, rng)
         fires = abs(largest) >= self.threshold(*setting)
         return np.where(fires, largest, total(scores))
+
+    def threshold_at(self, setting: Setting) -> float:
+        """The size from which a score decides alone, which is infinite for a plain sum."""
+        return self.threshold(*setting) if self.threshold else math.inf
 
     def scores(self, x: Array, y: Array, setting: Setting, rng: Generator | None) -> Array:
         """The evidence of each coordinate that X is the better row."""
