@@ -4,6 +4,7 @@ import itertools
 import math
 from collections import Counter
 
+import choix
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -90,6 +91,12 @@ def test_no_single_move_improves_on_kemeny_search(n, seed):
     for item, place in itertools.product(order, range(n)):
         rest = [other for other in order if other != item]
         assert agreement(wins, [*rest[:place], item, *rest[place:]]) <= agreement(wins, order)
+
+
+def test_with_equal_games_choixs_dense_lsr_is_its_rank_centrality():
+    wins = tk.draw_comparisons(families.top_k_gap(6, 2, 0.1), 12).astype(int)
+    games = [pair for pair in np.ndindex(6, 6) for _ in range(wins[pair])]
+    np.testing.assert_allclose(choix.lsr_pairwise_dense(wins), choix.rank_centrality(6, games))
 
 
 def test_the_threshold_is_the_least_r_that_meets_the_condition():

@@ -8,10 +8,10 @@ from topk_lib.checks import Array
 
 
 def kemeny_search(wins: Array, k: int) -> list[int]:
-    """The first ``k`` of a ranking that agrees with more games than any that is one move away.
+    """The first ``k`` of a ranking that agrees with many games.
 
-    It starts from the order by wins, and moves one item at a time to its best place. It may stop
-    short of the best ranking of all.
+    It starts from the order by wins, and moves one item at a time to its best
+    place until no move helps. It may stop short of the best ranking of all.
 
     >>> kemeny_search(np.array([[0, 6, 6], [4, 0, 10], [4, 0, 0]]), k=1)
     [0]
