@@ -78,6 +78,7 @@ def speed():
         )
     sizes = [128, 512, 2048]
     growth = [timed(tk.success_probability, btl(n), "sinh", 8 * n, trials=2000)[1] for n in sizes]
+    times = ", ".join(f"{t:.2g} s at n = {n:,}" for n, t in zip(sizes, growth, strict=True))
     headers = ["r_min of", "precision", "found", "seconds", "on whole matrices", "gain"]
     report.write(
         "Speed in Top-K",
@@ -89,7 +90,7 @@ def speed():
 of trials that the search used.
 
 Where few items are near the boundary, time grows about linearly in n. For `sinh` under BTL with
-r = 8n, 2,000 trials take {", ".join(f"{t:.2g} s at n = {n:,}" for n, t in zip(sizes, growth, strict=True))}.
+r = 8n, 2,000 trials take {times}.
 Where many items are equally near it, as in the suite's two levels, none can be left out, and time
 grows as n².""",
     )
@@ -124,8 +125,8 @@ def short_cut(trials=2000):
         r = int(tk.sample_complexity(S, rule, precision=0.2).value)
         found = changed_answers(S, tk.rules.RULES[rule], r, trials, rng)
         rows.append([case(rule, family, 40), *found])
-    return f"""The selection ran {trials:,} times at about its r_min, on all items and on the contenders
-alone, with the same games and the same order of pivots.
+    return f"""The selection ran {trials:,} times at about its r_min, on all items and on the
+contenders alone, with the same games and the same order of pivots.
 
 {table(["case", "contenders", "trials whose success changed"], rows)}"""
 
@@ -146,8 +147,8 @@ def coverage(runs=50):
         rows.append([case(rule, family, n), truth, f"{covered} of {runs}"])
     report.write(
         "Intervals in Top-K",
-        f"""How often the 95% interval of a search at ±25% holds r_min. The target is 90%. The reference
-is a search at ±4% that leaves no item out. {INSTANCES}
+        f"""How often the 95% interval of a search at ±25% holds r_min. The target is 90%. The
+reference is a search at ±4% that leaves no item out. {INSTANCES}
 
 {table(["case", "reference", "covered"], rows)}
 

@@ -43,7 +43,14 @@ any_probabilities:
   suite_n: 8
   target: 0.9
 
-domination_to_top_k: {}
+domination_to_top_k:
+  ns: [12]
+  eps: 0.2
+  timed_ns: [32]
+  work_ns: [16]
+  runs: 4
+  target: 0.9
+  precision: 0.3
 
 lower_bound:
   ns: [4, 20]

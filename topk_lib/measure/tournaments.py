@@ -96,10 +96,9 @@ def _majority(P: Array, k: int, r: int, trials: int, rng: Generator) -> Array:
 
 def _counting(P: Array, k: int, r: int, trials: int, rng: Generator) -> Array:
     """Counting, among the items that can cross the boundary. Their other games are drawn whole."""
-    n = len(P)
-    against = np.where(np.eye(n, dtype=bool), 0, P)
-    mean, variance = moments(against, np.zeros(1), r)
-    width = stray(variance, math.log(2 * n / NEGLIGIBLE))
+    n, mean = len(P), r * (P.sum(axis=1) - P.diagonal())
+    variance = mean - r * (np.einsum("ij,ij->i", P, P) - P.diagonal() ** 2)
+    width = stray(variance.clip(0), math.log(2 * n / NEGLIGIBLE))
     low, high = mean - width, mean + width
     near = np.append(low[:k] <= high[k:].max(), high[k:] >= low[:k].min())
     places = int(near[:k].sum())
@@ -118,10 +117,12 @@ def _counting(P: Array, k: int, r: int, trials: int, rng: Generator) -> Array:
 
 def _distribution(chances: Array, r: int) -> tuple[Array, Array]:
     """The distribution function of an item's wins against some opponents, and its levels."""
-    mean, variance = moments(chances, np.zeros(1), r)
+    chances, opponents = np.unique(chances, return_counts=True)
+    games = float(r) * opponents
+    mean, variance = moments(chances, np.zeros(1), games)
     width = stray(variance, 30)
     levels = np.unique(np.linspace(mean - width, mean + width, LEVELS).round())
-    mass, sign = law(chances[None], np.zeros((1, len(chances))), r, levels)
+    mass, sign = law(chances[None], np.zeros((1, len(chances))), games, levels)
     return np.maximum.accumulate((1 - sign[0] + mass[0]) / 2), levels
 
 
