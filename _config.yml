@@ -49,11 +49,13 @@ sphinx:
     exercise_style: solution_follow_exercise # a bar that holds a link does not open when clicked
     html_copy_source: false
     html_css_files: [book.css]
+    html_domain_indices: false
     html_extra_path: [_extra]
     html_js_files: [book.js]
     html_theme_options:
       navbar_persistent: [] # or the phone menu is dead and the search bar doubled
       use_download_button: false # each notebook has a button of its own
+    html_use_index: false
     myst_heading_anchors: 3
     nb_code_prompt_hide: Hide the code
     nb_code_prompt_show: Show the code

@@ -6,7 +6,8 @@ document.addEventListener("DOMContentLoaded", async () => {
   const LONGEST_NUMBER = 40; // characters, with an interval
   for (const table of document.querySelectorAll("article table.table:has(thead)")) {
     const cells = [...table.querySelectorAll("td")];
-    if (!cells.some((cell) => cell.textContent.length > LONGEST_NUMBER)) continue;
+    const isWordy = (cell) => cell.textContent.length > LONGEST_NUMBER;
+    if (!table.closest(".parameters") && !cells.some(isWordy)) continue;
     table.classList.add("stacks");
     for (const cell of cells.filter((cell) => cell.cellIndex && cell.textContent.trim())) {
       const heading = Object.assign(document.createElement("div"), { className: "heading" });

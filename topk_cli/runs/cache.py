@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
@@ -31,8 +32,10 @@ def execute_all(book: Book, values: Mapping[str, dict[str, Any]]) -> list[Run]:
         except (BuildError, ValueError) as error:
             return BuildError(error)
 
-    with ThreadPool() as pool:
-        pending = pool.imap_unordered(attempt, book.notebooks.values())
+    # The short opening chapters go last, so that the cores finish together. The spare thread uses
+    # the time in which a kernel waits to start or stop.
+    with ThreadPool((os.cpu_count() or 1) + 1) as pool:
+        pending = pool.imap_unordered(attempt, reversed(book.notebooks.values()))
         done = list(tqdm(pending, "notebooks", len(values), leave=False, disable=None))
     if errors := [str(result) for result in done if isinstance(result, BuildError)]:
         raise BuildError("\n\n".join(errors))
