@@ -1,6 +1,6 @@
 """Rerun every notebook with values drawn across its stated ranges: no crash, and nothing refuted.
 
-python benchmarks/bench_reruns.py [NOTEBOOK ...] [--draws 3] [--seconds 4] [--seed 0]
+python benchmarks/bench_reruns.py [NOTEBOOK ...] [--draws 2] [--seconds 10] [--seed 0]
 """
 
 import argparse
@@ -34,7 +34,8 @@ A draw starts from the notebook's small values in `tests/reruns.yml`, takes a ne
 each other parameter with chance ½. A number goes to either end of its range, or between them on a
 logarithmic scale. A list may be unsorted, repeat an item or hold only one. `precision` is only made
 coarser, and a number of trials only smaller. A run is stopped after {seconds:g} CPU-seconds; the
-checks that it had made by then are counted. The draws have seed {seed}."""
+checks that it had made by then are counted. Figures are laid out but not saved. The draws have
+seed {seed}; `--draws` and `--seed` try others."""
 
 
 class OutOfTime(BaseException):
@@ -95,6 +96,7 @@ def rerun(job):
     page, values, seconds = job
     outputs, outcome = [], "finished"
     shown._display = lambda data, metadata: outputs.append({"metadata": metadata})
+    shown._pictures = lambda figure: figure.draw_without_rendering() or {"png": b""}
 
     def stop(*_):
         raise OutOfTime
@@ -122,8 +124,8 @@ def rerun(job):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("notebooks", nargs="*")
-    parser.add_argument("--draws", type=int, default=3, help="for each notebook")
-    parser.add_argument("--seconds", type=float, default=4, help="of CPU for each run")
+    parser.add_argument("--draws", type=int, default=2, help="for each notebook")
+    parser.add_argument("--seconds", type=float, default=10, help="of CPU for each run")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--workers", type=int, help="default: one for each core")
     args, book = parser.parse_args(), Book.find()

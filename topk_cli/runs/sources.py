@@ -22,7 +22,10 @@ LIBRARY = Path(__file__).parents[2] / "topk_lib"
 COMMAND = LIBRARY.with_name("topk_cli")
 GITHUB = "https://github.com/"
 # Parameters that version 0.1 had. A reader's file of values may still name them.
-RETIRED: dict[str, set[str]] = {}
+RETIRED = {
+    "upper_bound": {"precision"},
+    "any_probabilities": {"precision"},
+}
 _BLOCK = re.compile(r"^[:`]{3,}\{(prf:(?!proof)\w+|exercise)\}.*\n((?::\w+:.*\n)*)", re.MULTILINE)
 
 
