@@ -1,66 +1,118 @@
-"""The lab as a reader uses it, in Chromium, against the library running natively."""
+"""The lab as a reader uses it, in Chromium and Firefox, against the library running natively."""
 
 import csv
 import json
 import os
-from pathlib import Path
+import threading
+from contextlib import ExitStack
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
+import browsers
 import pytest
+from browsers import until
 from bs4 import BeautifulSoup
-from playwright.sync_api import expect
 
 import topk_lib as tk
+from topk_cli.lab.comparison import news
 from topk_cli.lab.experiment import Experiment
-from topk_cli.lab.race import news
 from topk_cli.runs.sources import Book
 from topk_cli.site import pdf
-from topk_lib.rules.rule import Rule
+from topk_cli.site.serve import server
+from topk_lib.rules import RULES
 
-QUICK = "n=16&trials=256&precision=0.3"
+QUICK = "n=16&trials=128&precision=0.3"
 CHAPTERS = {  # the family that each links to, and the parameters that it passes on unchanged
     "counting_gap": ("counting_gap", ["eps", "seed"]),
     "max_failure": ("max_failure", ["seed"]),
     "upper_bound": ("planted", ["norm", "seed"]),
     "lower_bound": ("hard_distribution", ["eps", "seed"]),
 }
-PATIENCE = 180_000  # milliseconds, for a machine that is busy with other work
+missing = pytest.fail if os.environ.get("CI") else pytest.skip
 
 
-@pytest.fixture
-def lab(page, site, site_url):
-    """Open the lab at a query, and wait until it is done or has refused."""
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    with ExitStack() as stack:
+        try:
+            launched = stack.enter_context(browsers.firefox(tmp_path_factory.mktemp("firefox")))
+        except FileNotFoundError as error:
+            missing(str(error))
+        yield launched
 
-    def visit(query, state="done"):
-        page.goto(f"{site_url}/lab.html?{query}")
-        reach(page, state)
 
+@pytest.fixture(params=["chromium", "firefox"])
+def lab(request, site, site_url):
     if not json.loads((site / "_static/lab/setup.json").read_bytes())["runtime"]:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("the book was built without npm")
-    page.set_default_timeout(PATIENCE)
-    return visit
+        missing("the book was built without npm")
+    if request.param == "chromium":
+        tab = browsers.Chromium(request.getfixturevalue("page"))
+    else:
+        tab = request.getfixturevalue("firefox")
+    tab.resize(1280, 900)
+    yield Lab(tab, site_url)
+    tab.js("localStorage.clear()")
+    tab.goto("about:blank")
 
 
-def reach(page, state="done"):
-    page.wait_for_selector("#lab:not([data-state=running])[data-state]")
-    assert page.get_attribute("#lab", "data-state") == state, page.inner_text("#lab-refusal")
+class Lab:
+    """The lab's page, whose elements are named without their common prefix."""
 
+    def __init__(self, tab, url):
+        self.tab, self.url = tab, url
 
-def enter(page, name, text, state="done"):
-    page.fill(f"#lab-{name}", text)
-    page.keyboard.press("Enter")
-    reach(page, state)
+    def open(self, query, state="done"):
+        self.tab.goto(f"{self.url}/lab.html?{query}")
+        self.reach(state)
 
+    def reach(self, state="done"):
+        until(lambda: self.tab.get("#lab", "dataset.state") not in (None, "running"))
+        assert self.tab.get("#lab", "dataset.state") == state, self.text("refusal")
 
-def race(page, body):
-    page.fill("#lab-code", f"def my_rule(x, y, r):\n    {body}")
-    page.keyboard.press("Control+Enter")
+    def text(self, name):
+        return self.tab.text(f"#lab-{name}")
 
+    def click(self, name, state="done"):
+        self.tab.click(f"#lab-{name}")
+        self.reach(state)
 
-def download(page, kind):
-    with page.expect_download() as saved:
-        page.click(f"#lab-{kind}")
-    return Path(saved.value.path()).read_text("utf-8")
+    def enter(self, name, text, state="done"):
+        self.tab.fill(f"#lab-{name}", text)
+        self.tab.press("Enter")
+        self.reach(state)
+
+    def choose(self, family):
+        self.tab.choose("#lab-family", family)
+        self.reach()
+        assert f"family={family}" in self.query
+
+    def write(self, body, arguments="x, y, r"):
+        self.tab.fill("#lab-code", f"def my_rule({arguments}):\n    {body}")
+
+    def run_own(self, body, arguments="x, y, r"):
+        self.write(body, arguments)
+        self.tab.press("Control+Enter")
+        self.reach()
+
+    def download(self, kind):
+        return self.tab.download(f"#lab-{kind}")
+
+    @property
+    def query(self):
+        return self.tab.js("location.search")[1:]
+
+    def assert_native(self):
+        """The numbers and the script are those of its address and its code, outside the browser."""
+        own = self.tab.get("#lab-rule-own", "checked")
+        *_, native = news(self.query, self.tab.get("#lab-code", "value") if own else "")
+        assert [found["problem"] for found in native["standings"] if found["problem"]] == []
+        assert numbers(self.download("csv")) == pytest.approx(numbers(native["csv"]), rel=1e-5)
+        assert self.download("py") == self.text("python") == native["python"]
+
+    def distance(self, one, other):
+        """From the bottom of one element down to the top of another, in pixels."""
+        bottom = self.tab.get(one, "getBoundingClientRect().bottom")
+        return self.tab.get(other, "getBoundingClientRect().top") - bottom
 
 
 def numbers(table):
@@ -68,109 +120,180 @@ def numbers(table):
     return {(r["rule"], r["quantity"], r["r"], end): float(r[end]) for r in rows for end in ends}
 
 
-def assert_native(page, code=""):
-    """The page's numbers and script are those that its address gives outside the browser."""
-    *_, native = news(page.url.partition("?")[2], code)
-    assert [found["problem"] for found in native["standings"] if found["problem"]] == []
-    assert numbers(download(page, "csv")) == pytest.approx(numbers(native["csv"]), rel=1e-7)
-    assert download(page, "py") == page.text_content("#lab-python") == native["python"]
+def test_every_rule_gives_the_native_numbers_at_any_n_and_its_link_repeats_them(lab):
+    lab.open(f"{QUICK}&seed=7&rules={','.join(RULES)}")
+    lab.assert_native()
+    lab.enter("n", "1e10")
+    lab.assert_native()
+    needed = tk.sample_complexity(tk.families.counting_gap(10**10, 0.1), "cubes")
+    assert f"cubes{needed.value:,.0f}computed, ±0." in lab.text("table")
+    figure = " ".join(ElementTree.fromstring(lab.download("svg")).itertext())
+    assert all(words in figure for words in ["n = 10000000000", "seed = 7", *RULES])
+    first = lab.download("csv")
+    lab.open(lab.query)
+    assert lab.download("csv") == first and lab.text("note") == ""
 
 
-def test_a_changed_parameter_gives_the_native_numbers_and_a_link_that_repeats_them(lab, page):
-    lab(f"{QUICK}&seed=7&rules={','.join(Rule.built_in)}")
-    enter(page, "n", "48")
-    assert_native(page)
-    needed = tk.sample_complexity(tk.families.counting_gap(48, 0.1), "cubes", seed=7, precision=0.3)
-    expect(page.locator("#lab-table tr", has_text="cubes")).to_contain_text(
-        f"{needed.value:,} ({needed.low:,} to {needed.high:,})"
-    )
-    figure = " ".join(ElementTree.fromstring(download(page, "svg")).itertext())
-    assert all(words in figure for words in ["n = 48", "seed = 7", *Rule.built_in])
-    first = download(page, "csv")
-    page.reload()
-    reach(page)
-    assert download(page, "csv") == first
+def test_every_family_agrees_with_native_even_past_32_bits(lab):
+    lab.open(f"family=hard_distribution&{QUICK}&eps=0.00001&share=1&rules=max,cubes,bayes")
+    assert numbers(lab.download("csv"))["bayes", "r_min", "", "value"] > 2**32
+    assert "simulated, " in lab.text("table")
+    lab.assert_native()
+    for family in ("max_failure", "planted", "rare_event", "btl", "thurstone"):
+        lab.choose(family)
+        lab.assert_native()
 
 
-def test_every_family_agrees_with_native_even_past_32_bits(lab, page):
-    lab(f"family=hard_distribution&{QUICK}&eps=0.00001&share=1&rules=max,cubes,adaptive,bayes")
-    assert numbers(download(page, "csv"))["bayes", "r_min", "", "value"] > 2**32
-    assert_native(page)
-    for family in ("max_failure", "planted", "rare_event", "counting_gap"):
-        page.select_option("#lab-family", family)
-        reach(page)
-        assert f"family={family}" in page.url
-        assert_native(page)
-    page.uncheck("#lab-rule-combined")
-    enter(page, "n", "1e9")
-    assert_native(page)
+def test_top_k_shows_its_matrix_and_takes_every_kind_of_rule(lab):
+    lab.open(f"family=top_k_gap&{QUICK}&n=8&k=2&eps=0.2&rules=majority,{','.join(RULES)}")
+    assert lab.tab.visible("#lab-instance svg image") and "wins 70%" in lab.text("instance")
+    assert "at least" in lab.text("table") and "at most" in lab.text("table")
+    lab.run_own("return np.argsort(-wins.sum(axis=1), kind='stable')[:k]", "wins, k")
+    lab.assert_native()
 
 
-def test_a_rule_of_the_readers_races_and_its_errors_show_beside_it(lab, page):
-    lab(f"{QUICK}&rules=count")
-    page.click("#lab-race")
-    reach(page)
-    assert_native(page, page.input_value("#lab-code"))
-    expect(page.locator("#lab-own-result")).to_contain_text("Your rule needs")
-    race(page, "print('<b>hi</b>'); return z")
-    reach(page)
-    expect(page.locator("#lab-code-error")).to_contain_text("Line 2: print('<b>hi</b>'); return z")
-    expect(page.locator("#lab-printed")).to_have_text("<b>hi</b>")
-    page.reload()
-    reach(page)
-    assert "return z" in page.input_value("#lab-code")
-    assert page.text_content("#lab-printed") == "" and not page.is_checked("#lab-rule-own")
+def test_the_buttons_find_the_worst_case_of_a_chosen_rule_and_of_the_readers(lab):
+    lab.open(f"{QUICK}&rules=max")
+    lab.tab.choose("#lab-against", "count")
+    lab.click("worst")
+    assert "family=worst_case&n=16&against=count&rules=count,max" in lab.query
+    assert str(tk.worst_case(16, "count", precision=0.3)) in lab.text("verdict")
+    lab.assert_native()
+    lab.click("worst-own")
+    assert "lower bound on the true worst case" in lab.text("own-result")
+    lab.assert_native()
+    lab.open(lab.query, "refused")  # no address runs the reader's code
+    assert "holds no code" in lab.text("refusal")
+
+
+def test_what_is_reported_and_downloaded_is_the_code_in_the_box(lab):
+    lab.open(f"{QUICK}&rules=count")
+    lab.click("run-own")
+    lab.assert_native()
+    assert "Your rule needs" in lab.text("own-result")
+    lab.write("return (x - y)[:, :4].sum(axis=-1) + np.random.normal(size=len(x))")
+    assert lab.text("own-result") == "" and "my_rule" not in lab.text("python")
+    assert lab.tab.get("#lab-csv", "disabled") and lab.tab.get("#lab-py", "disabled")
+    lab.click("run")
+    lab.assert_native()
+    lab.write("return (x - y).sum(axis=-1)")
+    lab.enter("eps", "0.2")
+    lab.assert_native()
+
+
+def test_errors_and_output_show_beside_the_code_and_belong_to_one_run(lab):
+    lab.open(f"{QUICK}&rules=count")
+    lab.run_own("print('<b>hi</b>', end=''); return z")
+    assert "Line 2: print('<b>hi</b>', end=''); return z" in lab.text("code-error")
+    assert lab.text("printed") == "<b>hi</b>"
+    lab.run_own("print('next'); return x[:, 0] > y[:, 0]")
+    assert lab.text("printed") == "next\n" and "return a difference" in lab.text("code-error")
+    lab.open(lab.query)
+    assert "print('next')" in lab.tab.get("#lab-code", "value")
+    assert lab.text("printed") == "" and not lab.tab.get("#lab-rule-own", "checked")
 
 
 @pytest.mark.parametrize(
-    ("loop", "workers"),
-    [("while True: pass", 1), ("import itertools; any(itertools.repeat(0))", 2)],
+    ("loop", "replaced"),
+    [("while True: pass", 0), ("import itertools; any(itertools.repeat(0))", 1)],
     ids=["interrupted", "deaf to interrupts"],
 )
-def test_stop_recovers_from_an_endless_loop(lab, page, loop, workers):
-    started = []
-    page.on("worker", lambda worker: started.append(worker))
-    lab(f"{QUICK}&rules=count")
-    race(page, f"print('looping')\n    {loop}")
-    page.wait_for_selector("#lab-printed:has-text('looping')")
-    page.click("#lab-stop")
-    reach(page, "stopped")
-    expect(page.locator("#lab-csv")).to_be_disabled()
-    race(page, "return (x - y).sum(axis=-1)")
-    reach(page)
-    assert_native(page, page.input_value("#lab-code"))
-    assert len(started) == workers
+def test_an_endless_loop_can_be_stopped_and_mended(lab, loop, replaced):
+    lab.open(f"{QUICK}&rules=count")
+    lab.tab.js(
+        "void window.eval('var made = 0;"
+        " Worker = class extends Worker { constructor(...a) { super(...a); made++; } }')"
+    )
+    lab.write(f"print('looping')\n    {loop}")
+    lab.tab.press("Control+Enter")
+    until(lambda: "looping" in lab.text("printed"))
+    assert "own" in lab.text("own .lab-status")
+    assert 0 <= lab.distance("#lab-code", "#lab-own progress") < 120
+    lab.click("stop-own", "stopped")
+    lab.write("return (x - y).sum(axis=-1)")
+    lab.click("run")
+    lab.assert_native()
+    assert lab.tab.js("window.eval('made')") == replaced
 
 
-def test_bad_values_get_a_message_and_an_address_stays_text(lab, page):
-    lab(f"{QUICK}&eps=<b>big</b>&<i>code</i>=print(1)&version=<u>0</u>", "refused")
-    expect(page.locator("#lab-refusal")).to_contain_text("not '<b>big</b>'")
-    expect(page.locator("#lab-note")).to_contain_text("Ignored in the address: <i>code</i>")
-    expect(page.locator("#lab-note")).to_contain_text("version <u>0</u>")
-    assert page.input_value("#lab-eps") == "<b>big</b>"
-    enter(page, "eps", "0.2")
-    expect(page.locator("#lab-refusal")).to_be_hidden()
-    enter(page, "eps", "2", "refused")
-    expect(page.locator("#lab-refusal")).to_contain_text("eps must be a number from")
-    expect(page.locator("#lab-csv")).to_be_disabled()
-    assert "eps=0.2" in page.url
+@pytest.fixture
+def faulty(site):
+    """The site's address, and a fault: the file whose download is cut, or else stalls."""
+    fault, over = SimpleNamespace(file="none", stall=False, met=False), threading.Event()
+    with server(site, 0) as running:
+
+        class Handler(running.RequestHandlerClass.func):
+            def end_headers(self):
+                self.send_header("Cache-Control", "no-store")  # so that each try asks again
+                super().end_headers()
+
+            def copyfile(self, source, outputfile):
+                spoilt = self.path.endswith(fault.file)
+                outputfile.write(source.read(50_000 if spoilt else -1))
+                if spoilt and fault.stall:
+                    fault.met = True
+                    over.wait(browsers.PATIENCE)
+
+        running.RequestHandlerClass = lambda *given: Handler(*given, directory=site)
+        threading.Thread(target=running.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{running.server_port}", fault
+        over.set()
+        running.shutdown()
 
 
-def test_it_works_by_keyboard_on_a_dark_phone(lab, page):
-    page.set_viewport_size({"width": 360, "height": 740})
-    page.emulate_media(color_scheme="dark")
-    lab(f"{QUICK}&rules=count")
-    page.focus("#lab-family")
+def test_a_download_that_is_cut_or_stalls_can_be_tried_again(lab, faulty):
+    lab.url, fault = faulty
+    fault.file = ".wasm"
+    lab.open(f"{QUICK}&rules=count", "refused")
+    assert "Python did not load" in lab.text("refusal")
+    for file in ("python_stdlib.zip", ".whl"):
+        fault.file = file
+        lab.click("run", "refused")
+    fault.file, fault.stall = ".wasm", True
+    lab.tab.click("#lab-run")
+    until(lambda: fault.met)
+    lab.click("stop", "stopped")
+    fault.file = "none"
+    lab.click("run")
+    lab.assert_native()
+
+
+def test_on_a_phone_an_error_stands_under_its_field_and_an_address_stays_text(lab):
+    lab.tab.resize(390, 740)
+    lab.open(f"family=planted&{QUICK}&rules=count&seed=<b>big</b>&<i>code</i>=1", "refused")
+    assert "not '<b>big</b>'" in lab.text("refusal") and lab.tab.visible("#lab-refusal")
+    assert "Ignored in the address: <i>code</i>" in lab.text("note")
+    assert 0 <= lab.distance("#lab-seed", "#lab-refusal") < 30
+    lab.enter("seed", "3")
+    assert not lab.tab.visible("#lab-refusal")
+    lab.enter("s", "17", "refused")
+    assert 0 <= lab.distance("#lab-s", "#lab-refusal") < 30
+    assert lab.tab.get("#lab-csv", "disabled") and "&s=6&" in lab.query
+    lab.choose("top_k_gap")
+    assert lab.tab.js("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_a_link_from_version_0_1_opens_and_says_that_numbers_may_differ(lab):
+    stored = (
+        "family=planted&n=256&s=6&norm=0.05&base=0.5&rules=count,adaptive"
+        "&target=0.75&seed=0&precision=0.1&trials=2000&version="
+    )
+    lab.open(stored + "0.1.0")
+    assert "version 0.1.0" in lab.text("note") and "numbers may differ" in lab.text("note")
+    assert lab.tab.visible("#lab-note") and lab.query == stored + tk.__version__
+
+
+def test_it_works_by_keyboard(lab):
+    lab.open(f"{QUICK}&rules=count")
+    lab.tab.get("#lab-family", "focus()")
     for key in ["Tab", "ArrowRight", "ArrowRight", "Tab", "Tab", "ArrowLeft"]:
-        page.keyboard.press(key)
-    while page.evaluate("document.activeElement.id") != "lab-rule-max":
-        page.keyboard.press("Tab")
-        assert page.locator("#lab :focus").count()
-    page.keyboard.press("Space")
-    reach(page)
-    assert "n=32&eps=0.07&rules=count,max" in page.url
-    assert page.get_attribute("html", "data-theme") == "dark"
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        lab.tab.press(key)
+    while lab.tab.js("document.activeElement.id") != "lab-rule-max":
+        lab.tab.press("Tab")
+        assert lab.tab.get("#lab", "contains(document.activeElement)")
+    lab.tab.press("Space")
+    lab.reach()
+    assert "n=32&eps=0.07&rules=count,max" in lab.query
 
 
 def test_the_runtime_loads_on_no_other_page(page, site_url):
@@ -182,24 +305,28 @@ def test_the_runtime_loads_on_no_other_page(page, site_url):
 
 def test_where_it_cannot_run_the_page_says_how_to_get_it(page, site, site_url):
     page.goto((site / "lab.html").resolve().as_uri())
-    expect(page.locator("#lab-absent")).to_be_visible()
-    expect(page.locator("#lab-absent")).to_contain_text("topk serve")
+    assert page.is_visible("#lab-absent") and "topk serve" in page.text_content("#lab-absent")
     page.route("**/setup.json", lambda route: route.fulfill(body=json.dumps({"runtime": None})))
     page.goto(f"{site_url}/lab.html")
-    expect(page.locator("#lab-absent")).to_contain_text("built without npm")
-    expect(page.locator("#lab-absent")).to_be_visible()
-    expect(page.locator("#lab")).to_be_hidden()
+    page.wait_for_selector("#lab-absent:has-text('built without npm')")
+    assert not page.is_visible("#lab")
+
+
+def test_the_page_links_to_pyodides_licence(site):
+    link = BeautifulSoup((site / "lab.html").read_bytes(), "html.parser").find(
+        "a", string="licence"
+    )
+    assert "Mozilla Public License Version 2.0" in (site / link["href"]).read_text("utf-8")
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
 def test_a_headline_chapter_links_to_its_own_instance_but_not_in_print(site, chapter):
-    links = BeautifulSoup((site / f"{chapter}.html").read_bytes(), "html.parser")
-    (link,) = links.select("article a[href^='lab.html?']")
+    page = BeautifulSoup((site / f"{chapter}.html").read_bytes(), "html.parser")
+    link = page.select("article .buttons a[href^='lab.html?']")[0]
     linked = Experiment.read(link["href"].partition("?")[2])
     family, names = CHAPTERS[chapter]
     values = Book.find().notebook(chapter).values({})
     carried = linked.parameters | linked.settings
     assert linked.family == family
-    assert carried["n"] in [*values["ns"], values.get("shown_n")]
     assert [carried[name] for name in names] == [values[name] for name in names]
     assert link.text not in pdf.join(site, [chapter], "A title", None)

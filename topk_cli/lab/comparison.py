@@ -7,6 +7,7 @@ import io
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import topk_lib as tk
@@ -20,8 +21,6 @@ News = dict[str, Any]
 
 # A curve is measured at r = 2**(step / 2), from this many steps below r_min to this many above.
 DOMINATION_STEPS, TOP_K_STEPS = (10, 6), (5, 4)
-
-_last_search: dict[object, Any] = {}  # so that ticking another rule does not search again
 
 
 @dataclass
@@ -46,6 +45,12 @@ def news(query: str, code: str = "") -> Iterator[News]:
         yield {"refusal": str(error)}
 
 
+@lru_cache(maxsize=8)
+def _remembered(*instance: object) -> dict[str, Any]:
+    """What has been found on an instance, so that a change of rules repeats no work."""
+    return {}
+
+
 class Comparison:
     """One run of an experiment: each rule's r_min, ratio and curve on one instance."""
 
@@ -53,6 +58,8 @@ class Comparison:
         self.experiment, self.code, self.settings = experiment, code, experiment.settings
         self.results: dict[str, Result] = {}
         self.own: Any = None
+        against = code if experiment.against == "own" else experiment.against
+        self.known = _remembered(experiment.call, against, *self.settings.values())
 
     def run(self) -> Iterator[News]:
         experiment = self.experiment
@@ -72,10 +79,14 @@ class Comparison:
         names = [reference, *experiment.rules, *(["own"] if self.code else [])]
         self.results = {name: Result() for name in names}
         for done, name in enumerate(names):
+            if name != "own" and name in self.known:
+                self.results[name] = self.known[name]
+                continue
             try:
                 for share, doing in self._measure(name, built):
                     progress = (done + share) / len(names)
                     yield {"progress": progress, "doing": doing, "standings": self._standings()}
+                self.known[name] = self.results[name]
             except (Exception, SystemExit) as error:
                 if name == reference:
                     raise ValueError(f"even the oracle has no r_min here: {error}") from error
@@ -85,15 +96,11 @@ class Comparison:
         yield {"standings": self._standings(), "python": python, "csv": self._csv()}
 
     def _worst_case(self) -> Any:
-        experiment, mine = self.experiment, self.experiment.against == "own"
-        if mine and not self.code:
+        if self.experiment.against == "own" and not self.code:
             raise ValueError("This link holds no code. Press Run to use the rule in the box.")
-        rule = self._rule(experiment.against)
-        key = (experiment.call, *self.settings.values(), self.code if mine else rule)
-        if key not in _last_search:
-            _last_search.clear()
-            _last_search[key] = experiment.build(rule)
-        return _last_search[key]
+        if "worst" not in self.known:
+            self.known["worst"] = self.experiment.build(self._rule(self.experiment.against))
+        return self.known["worst"]
 
     def _rule(self, name: str) -> Any:
         if name == "own" and self.own is None:
@@ -107,7 +114,7 @@ class Comparison:
         yield 0, f"Finding r_min of {name}"
         result, rule = self.results[name], self._rule(name)
         if name == "told":
-            result.r_min = tk.told_complexity(built, seed, target=target, precision=precision)
+            result.r_min = tk.told_complexity(built, target, seed, precision=precision)
             return
         instance = built if name == "bayes" else self.instance
         own.reseed(seed)

@@ -32,7 +32,7 @@ best = needed.pop("oracle")
 for name in needed:
     print(name, "ratio", needed[name] / best)""",
     "Top-K": """\
-told = tk.told_complexity(instance, seed + 1, target=target, precision=precision)
+told = tk.told_complexity(instance, target, seed + 1, precision=precision)
 print("told r_min", told)
 for name, r_min in needed.items():
     best = sorted(needed.values(), key=float)[0]

@@ -210,7 +210,7 @@ function rows({ p, q, repeats, n }, width) {
     inset: 6,
     style: STYLE,
     ariaLabel: "The probabilities p and q of each coordinate, as described below.",
-    x: { ...axis, labelAnchor: "center", labelOffset: 32, labelArrow: false, tickFormat: "~s" },
+    x: { ...axis, labelAnchor: "center", labelOffset: 32, labelArrow: false, tickFormat: power },
     y: { label: "probability of a 1", labelArrow: false, ticks: 3, nice: true },
     marks: [
       Plot.rect(gaps, { x1: "x1", x2: "x2", y1: "q", y2: "p", fill: "#DDCC77" }),

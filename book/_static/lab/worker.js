@@ -39,16 +39,13 @@ async function download(address) {
   return response.arrayBuffer();
 }
 
-/** Pyodide only logs a failure to fetch or compile its wasm file, and then waits for ever. */
-function wasmFailure() {
-  const instantiate = WebAssembly.instantiateStreaming;
-  return new Promise((_, reject) => {
-    WebAssembly.instantiateStreaming = (...given) => {
-      const attempt = instantiate(...given);
-      attempt.catch(reject);
-      return attempt;
-    };
-  });
+// Pyodide only logs a failure to fetch or compile its wasm file, and then waits for ever.
+const instantiate = WebAssembly.instantiateStreaming;
+WebAssembly.instantiateStreaming = (...given) => instantiate(...given).catch(crash);
+
+function crash(error) {
+  const message = String(error?.message ?? error);
+  postMessage({ crash: message.trim().split("\n").pop() });
 }
 
 function print(text) {
@@ -58,7 +55,7 @@ function print(text) {
 }
 
 async function load(runtime) {
-  const start = ({ loadPyodide }) => Promise.race([wasmFailure(), loadPyodide()]);
+  const start = ({ loadPyodide }) => loadPyodide();
   let numpy, library;
   [python, numpy, library] = await Promise.all([
     import(`./${runtime.pyodide}`).then(start),
@@ -94,11 +91,13 @@ function run({ query, code, ticket }) {
   }
 }
 
+// Whatever else fails, in loading or in a run, ends up here.
+onunhandledrejection = (event) => {
+  event.preventDefault();
+  crash(event.reason);
+};
+
 onmessage = async ({ data }) => {
-  try {
-    await (data.runtime ? load(data.runtime) : run(data));
-    postMessage({ idle: true });
-  } catch (error) {
-    postMessage({ crash: String(error.message ?? error).trim().split("\n").pop() });
-  }
+  await (data.runtime ? load(data.runtime) : run(data));
+  postMessage({ idle: true });
 };
