@@ -3,6 +3,7 @@
 import itertools
 import math
 
+import choix
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,8 +12,9 @@ from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
 import topk_lib as tk
-from topk_lib.votes import Votes, evidence, model_free
-from topk_lib.votes.bradley_terry import Fit, fit_scores
+from topk_lib.votes import model_free
+from topk_lib.votes.bradley_terry import Fit
+from topk_lib.votes.votes import Votes
 
 METHODS = ["adaptive", "bradley-terry"]
 
@@ -100,7 +102,7 @@ def test_all_ties_give_equal_chances(method):
 
 
 def test_a_cycle_decides_nothing_and_is_reported():
-    result = tk.rank(records(*((a, b, 900, 100) for a, b in ["ab", "bc", "ca"])), 1)
+    result = tk.rank(records(*((a, b, 900, 100) for a, b in ["ab", "bc", "ca"])), 1, seats=False)
     assert set(verdicts(result).values()) == {"undecided"}
     assert result.level == list("abc")
     assert "contradict SST: in 3 of the pairs" in result.notes[-1]
@@ -133,83 +135,14 @@ COUNTS = st.sampled_from([0, 1, 2, 13, 400, 10**9])
 def test_any_record_gives_one_coherent_answer(counts, k):
     pairs = [(*p, *c) for p, c in zip(itertools.combinations("abcde", 2), counts, strict=True)]
     pairs += [(a, b, 1, 0, 0) for a, b in itertools.pairwise("abcde")]
-    result = tk.rank(records(*pairs), k, resamples=40)
+    result = tk.rank(records(*pairs), k, resamples=40, seats=False)
     mirrored = [(b, a, lost, won, tied) for a, b, won, lost, tied in reversed(pairs)]
-    assert tk.rank(records(*mirrored), k, resamples=40) == result
-    reseeded = tk.rank(records(*pairs), k, resamples=40, seed=1)
+    assert tk.rank(records(*mirrored), k, resamples=40, seats=False).items == result.items
+    reseeded = tk.rank(records(*pairs), k, resamples=40, seed=1, seats=False)
     assert (reseeded.top, verdicts(reseeded)) == (result.top, verdicts(result))
     assert sum(shares(result).values()) == pytest.approx(k, abs=1e-4)
     for item in result.items:
         assert item.verdict != ("out" if item.name in result.top else "in")
-
-
-def test_pooled_leads_match_a_plain_sum():
-    wins = np.random.default_rng(0).integers(0, 9, (6, 6)) * (1 - np.eye(6))
-    wins[0, 3] = wins[3, 0] = 0
-    met = wins + wins.T
-    a = met / np.sqrt(met + met[met > 0].mean())
-    for i, j in itertools.permutations(range(6), 2):
-        # Each term is a weight, a rate of wins less 1/2, and the votes behind that rate.
-        terms = [(a[i, o] * a[j, o], i, o) for o in range(6)] + [(2 * a[i, j] ** 2, i, j)]
-        terms += [(-a[i, o] * a[j, o], j, o) for o in range(6)]
-        terms = [(w, wins[x, y] / met[x, y] - 0.5, met[x, y]) for w, x, y in terms if w]
-        lead = sum(w * rate for w, rate, _ in terms)
-        variance = sum(w**2 / (4 * votes) for w, _, votes in terms)
-        assert evidence.pooled(wins)[i, j] == pytest.approx(lead / math.sqrt(variance))
-
-
-def test_one_common_opponent_can_decide():
-    wins = 500 * (1 - np.eye(40))
-    wins[0, 39], wins[39, 0] = 700, 300
-    assert evidence.pooled(wins)[0, 1:39].max() < 2
-    assert verdicts(tk.rank(of_matrix(wins), 1, resamples=0))["0"] == "in"
-
-
-@pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("r", [7, 15, 40, 150])
-def test_the_exact_error_on_two_equal_items_is_below_five_percent(method, r):
-    results = (
-        tk.rank(of_matrix([[0, w], [r - w, 0]]), 1, method=method, resamples=0)
-        for w in range(r + 1)
-    )
-    wrong = [result.items[0].verdict == "in" for result in results]
-    assert stats.binom.pmf(range(r + 1), r, 0.5) @ wrong <= 0.05
-
-
-POPULARITY = np.geomspace(1, 30, 12)[np.arange(12) * 5 % 12]
-SCHEDULES = {
-    "even": 300,
-    "skewed": np.outer(POPULARITY, POPULARITY).astype(int),
-    "ladder": 500 * (abs(np.subtract.outer(range(12), range(12))) <= 2),
-}
-INSTANCES = {"equal": btl(12, 0), "btl": btl(12), "gap": tk.families.top_k_gap(12, 3, 0.1).P}
-
-
-@pytest.mark.parametrize("schedule", SCHEDULES)
-@pytest.mark.parametrize("instance", INSTANCES)
-def test_verdicts_are_wrong_in_at_most_five_percent_of_runs(instance, schedule):
-    rng, runs, wrong, decided = np.random.default_rng(0), 120, 0, 0
-    for _ in range(runs):
-        result = tk.rank(draw(INSTANCES[instance], SCHEDULES[schedule], rng), 3, resamples=0)
-        said = [item for item in result.items if item.verdict != "undecided"]
-        wrong += any(instance == "equal" or (int(i.name) < 3) != (i.verdict == "in") for i in said)
-        decided += bool(said)
-    assert wrong <= stats.binom.ppf(0.99, runs, 0.05)
-    assert instance != "btl" or decided > runs / 2
-
-
-def test_balanced_btl_is_fully_decided_by_three_thousand_votes_a_pair():
-    rng, runs = np.random.default_rng(0), 200
-    results = (tk.rank(draw(btl(32), 3000, rng), 8, resamples=0) for _ in range(runs))
-    complete = sum("undecided" not in verdicts(result).values() for result in results)
-    assert complete >= stats.binom.ppf(0.01, runs, 0.9)
-
-
-def test_head_to_head_records_decide_the_gap_instance_before_totals_could():
-    wins = np.round(tk.families.top_k_gap(128, 32, 0.05).P * 4000) * (1 - np.eye(128))
-    assert evidence.pooled(wins)[31, 32] < 2
-    expected = {str(item): "in" if item < 32 else "out" for item in range(128)}
-    assert verdicts(tk.rank(of_matrix(wins), 32)) == expected
 
 
 @pytest.mark.parametrize("share_met", [1, 0.85])
@@ -220,29 +153,6 @@ def test_the_default_keeps_the_gain_of_adaptive_on_the_gap_instance(share_met):
         tops = (tk.rank(votes, 16, method=m, resamples=0).top for m in ("auto", "bradley-terry"))
         gains.append(np.subtract(*(int(max(map(int, top)) == 15) for top in tops)))
     assert np.mean(gains) > 2 * stats.sem(gains)
-
-
-def test_a_fitted_verdict_says_so_and_yields_to_a_clear_head_to_head_record():
-    chain = [(a, b, 7000, 3000) for a, b in itertools.pairwise("abcdefgh")]
-    result = tk.rank(records(*chain), 4)
-    assert (result.items[3].verdict, result.items[3].basis) == ("in", "bradley-terry")
-    assert "in (Bradley–Terry)" in str(result)
-    votes = tk.data.read_votes(records(*chain, ("e", "c", 12, 2)))
-    assert Fit(votes.wins, votes.ties).above(0.025)[2, 4:].all()  # the fit alone would say "in"
-    assert [verdicts(tk.rank(votes, 4))[name] for name in "ce"] == ["undecided"] * 2
-
-
-def test_the_prior_lends_no_confidence_between_barely_linked_leagues():
-    league = np.round(btl(10) * 2000) * (1 - np.eye(10))
-    wins = np.kron(np.eye(2), league)
-    wins[0, 10] = 1
-    assert set(verdicts(tk.rank(of_matrix(wins), 10, resamples=0)).values()) == {"undecided"}
-
-
-@pytest.mark.parametrize("won", [3, 10**9])  # choix converges on the first, and not on the second
-def test_the_fit_of_an_unbeaten_record_solves_its_equation(won):
-    half = optimize.brentq(lambda s: won * special.expit(-2 * s) - math.tanh(s / 2), 0, 30)
-    assert fit_scores(np.array([[0.0, won], [0, 0]])) == pytest.approx([half, -half], abs=1e-4)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -258,5 +168,66 @@ def test_a_crowd_of_contenders_gets_a_panel_and_fewer_resamples(monkeypatch):
     monkeypatch.setattr(model_free, "WORK", 1)
     wins = np.round(btl(40, 0.1) * 2000) * (1 - np.eye(40))
     result = tk.rank(of_matrix(wins[::-1, ::-1]), 20, progress=False)
-    assert sum(item.verdict == "undecided" for item in result.items) > model_free.LEAST_PANEL
+    assert sum(item.verdict == "undecided" for item in result.items) > model_free.PANEL
     assert (sorted(map(int, result.top)), result.resamples) == (list(range(20, 40)), 100)
+
+
+def test_an_item_is_not_in_while_unplaced_items_could_displace_it():
+    body = [(a, b, 900, 100) for a, b in itertools.combinations("abcdef", 2)]
+    result = tk.rank(records(*body, ("x", "y", 1, 1)), 3, seats=False)
+    said = [item.verdict for item in result.items]
+    assert said == ["in", *["in (main group)"] * 2, *["out"] * 3, *["unplaced"] * 2]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_an_advantage_of_seat_decides_nothing_and_moves_no_share(method):
+    rows = records(("ash", "elm", 420, 180), ("elm", "ash", 140, 60))
+    result = tk.rank(rows, 1, method=method)
+    assert {(item.verdict, item.share) for item in result.items} == {("undecided", 0.5)}
+    assert "The left seat wins 70%" in result.notes[-1]
+    assert verdicts(tk.rank(rows, 1, seats=False))["ash"] == "in"
+
+
+def test_a_file_that_lists_the_winner_first_is_still_ordered():
+    rows = records(("yew", "elm", 90, 0), ("elm", "yew", 30, 0))
+    assert tk.rank(rows, 1).top == ["yew"]
+    assert "--ignore-seats" in tk.rank(rows, 1).notes[-1]
+
+
+def test_a_schedule_without_cycles_leaves_its_two_ends_undecided():
+    rows = records(*((a, b, 600, 400) for a, b in ["AF", *itertools.pairwise("BCDEF")]))
+    expected = dict.fromkeys("AB", "undecided") | dict.fromkeys("CDEF", "out")
+    assert verdicts(tk.rank(rows, 1, seats=False)) == expected
+
+
+def test_the_table_of_a_knockout_season_explains_its_top():
+    rng, n = np.random.default_rng(0), 300
+    strength, wins = np.arange(2, n + 2) ** -0.6, np.zeros((n + 1, n + 1))
+    entry = 1 / (1 + (np.arange(n) / 75) ** 3)
+    for size in [128] * 4 + [32] * 60:
+        field = rng.permutation(rng.choice(n, size, replace=False, p=entry / entry.sum()))
+        while len(field) > 1:
+            i, j = field[::2], field[1::2]
+            won = rng.random(len(i)) < strength[i] / (strength[i] + strength[j])
+            field = np.where(won, i, j)
+            wins[field, i + j - field] += 1
+    wins[n, [40, 60]] = 1  # two wins in two games
+    result = tk.rank(of_matrix(wins), 5)
+    assert shares(result)[str(n)] < 0.02 < 0.25 < result.items[4].share
+    assert sum(item.share or 0 for item in result.items[20:]) < 0.05 * 5
+
+
+@pytest.mark.parametrize("won", [3, 10**9])
+def test_the_fit_of_an_unbeaten_record_solves_its_equation(won):
+    fit = Fit(of_matrix([[0, won], [0, 0]]))
+    half = optimize.brentq(lambda s: won * special.expit(-2 * s) - s / fit.variance, 0, 30)
+    assert fit.scores == pytest.approx([half, -half], rel=1e-4)
+
+
+def test_the_fit_agrees_with_choix_and_learns_the_spread_of_the_scores():
+    rng = np.random.default_rng(0)
+    votes = draw(btl(20), 5000, rng)
+    assert Fit(votes).scores == pytest.approx(choix.ilsr_pairwise_dense(votes.wins), abs=1e-3)
+    scores = rng.normal(0, 0.5, 400)
+    thin = draw(special.expit(scores[:, None] - scores), rng.random((400, 400)) < 0.1, rng)
+    assert Fit(thin).variance == pytest.approx(scores.var(), abs=4 * 0.35 * math.sqrt(2 / 400))

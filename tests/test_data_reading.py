@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from topk_lib.votes import read_votes
+from topk_lib import read_votes
 
 # Every accepted file below holds these votes: ash beat elm twice, lost once, and tied with fir.
 NAMES, WINS = ["ash", "elm", "fir"], [[0, 2, 0.5], [1, 0, 0], [0.5, 0, 0]]
@@ -36,7 +36,12 @@ SAME = {
     "letters": relabelled("Model A,Model B,Winner", "A", "B", "Draw"),
     "names": "left,right,winner\nash,elm,ash\nelm,ash,ASH\nash,elm,elm\nfir,ash,tie",
     "counts": "left,right,winner,count\nash,elm,ash,2\nash,elm,elm,1\nash,fir,tie,1\nelm,fir,tie,0",
-    "weights": "winner_name;loser_name;weight\nash;elm;2\nelm;ash;1\nash;fir;0,5\nfir;ash;0.5",
+    "numbered sides": relabelled("model_1,model_2,winner", "model_1", "Model 2", "tie"),
+    "wins of each side": "player1,player2,win1,win2,draws,count\nash,elm,2,1,0,3\nfir,ash,0,0,1,1",
+    "matrix from R": '"","ash","elm","fir"\n"ash",NA,2,0.5\n"elm",1,NA,NA\n"fir",0.5,NA,NA',
+    "no result": PLAIN + "ash,elm,\nash,fir,NA\nelm,fir,*\n,fir,\n",
+    "broken heading": '"a\nnote",' + PLAIN.replace("\n", "\nx,", 4),
+    "fractions": "winner_name;loser_name;count\nash;elm;2\nelm;ash;1\nash;fir;0,5\nfir;ash;0.5",
     "matrix": ",ash,elm,fir\nash,0,2,0.5\nelm,1,0,0\nfir,0.5,0,0",
     "shuffled matrix": "Wins\n\nitem,fir,ash,elm,\nelm,,1,-,\nash,.5,-,2,\n,,,,\nfir,-,.5,,",
     "semicolons": PLAIN.replace(",", ";"),
@@ -62,9 +67,11 @@ def test_every_form_gives_the_same_counts(read, content):
 @pytest.mark.parametrize(
     ("cells", "flags"),
     [
-        (("H,0", "A,0", "D,0"), {"result": "x"}),
-        (("H,0", "A,0", "D,0"), {"winner": "x"}),
-        (("1,0", "0,0", "0.5,0"), {"result": "x"}),
+        (("H,0", "A,0", "D,0"), {"result": "x", "outcomes": "H,A,D"}),
+        (("1.0,0", "0,0", "0.5,0"), {"result": "x", "outcomes": "1,0,.5"}),
+        (("0,0", "1,0", "tie,0"), {"winner": "x", "outcomes": [0, 1]}),
+        (("TRUE,0", "FALSE,0", "NA,0"), {"winner": "x", "outcomes": (True, False, "NA")}),
+        (("1,0", "0,1", ".5,.5"), {"left_wins": "x", "right_wins": "y"}),
         (("1-0,0", "0-1,0", "1/2-1/2,0"), {"result": "x"}),
         (("Win,0", "Loss,0", "Draw,0"), {"result": "x"}),
         (("10,9", "-1,0", "2,2.0"), {"left_score": "x", "right_score": "Y"}),
@@ -73,6 +80,107 @@ def test_every_form_gives_the_same_counts(read, content):
 def test_flags_name_other_columns(read, cells, flags):
     votes = read(relabelled("host,guest,x,y", *cells), left="host", right="guest", **flags)
     assert votes.wins.tolist() == WINS
+
+
+@pytest.mark.parametrize("role", ["winner", "result"])
+@pytest.mark.parametrize("codes", ["0,1", "1,0", "1,2", "TRUE,FALSE", "H,A", "A,H", "home,away"])
+def test_codes_are_never_guessed(read, codes, role):
+    content = relabelled("visitor,host,x", *codes.split(","), "tie")
+    columns = {"left": "visitor", "right": "host", role: "x"}
+    with pytest.raises(ValueError, match=r"--outcomes LEFT,RIGHT.*a win of 'visitor'"):
+        read(content, **columns)
+    votes = read(content, outcomes=codes, **columns)
+    assert votes.wins.tolist() == WINS
+    assert f"row 2 (ash, elm, {codes.split(',')[0]}) means: ash beat elm" in votes.notes[0]
+
+
+@pytest.mark.parametrize("codes", ["0", "0,0", "0,1,2,3", "0,"])
+def test_codes_must_be_two_or_three(read, codes):
+    with pytest.raises(ValueError, match="different codes"):
+        read(PLAIN, outcomes=codes)
+
+
+def test_a_weight_counts_votes_only_if_the_user_says_so(read):
+    content = "winner,loser,Weight\nash,elm,155"
+    with pytest.raises(ValueError, match="--count 'Weight'.*--ignore 'Weight'"):
+        read(content)
+    assert read(content, count="weight").wins.sum() == 155
+    assert read(content, ignore="weight").wins.sum() == 1
+
+
+@pytest.mark.parametrize("header", ["id1,id2,win1,win2", "a,b,x,y"])
+def test_pairs_of_numbered_items_are_not_a_matrix(read, header):
+    content = f"{header}\n1,2,3,4\n2,3,4,1\n3,4,2,2\n4,1,0,9"
+    if header.startswith("id"):
+        assert read(content).wins.tolist()[0] == [0, 3, 0, 9]
+    else:
+        with pytest.raises(ValueError, match="--left-wins and --right-wins"):
+            read(content)
+
+
+def test_an_extra_column_beside_a_matrix_is_named(read):
+    content = "team,ash,elm,games\nash,0,3,4\nelm,1,0,4"
+    with pytest.raises(ValueError, match="extra column 'games'.*--ignore 'games'"):
+        read(content)
+    assert read(content, ignore=["games"]).wins.tolist() == [[0, 3], [1, 0]]
+
+
+def test_rows_without_a_result_are_counted_and_make_no_item(read):
+    scores = "left,right,x,y\nash,elm,2,0\nelm,ash,NA,NA\nelm,ash,,\nelm,ash,P,P"
+    votes = read(scores, left_score="x", right_score="y", skip="p")
+    assert (votes.wins.sum(), votes.rows["no_result"], votes.rows["skipped"]) == (1, 2, 1)
+    votes = read("winner,loser\nash,elm\nNA,NA\nvoid,ash", skip="void")
+    assert (votes.names, votes.rows["left_out"]) == (["ash", "elm"], 2)
+    votes = read("left,right,winner\nEU,NA,NA\nEU,SA,NA\nEU,SA,SA")
+    assert (votes.wins.sum(1).tolist(), votes.rows["no_result"]) == ([0, 1, 1], 1)
+
+
+@pytest.mark.parametrize("rows", [5, 600_000])
+@pytest.mark.parametrize("closing", ["ok", 'about 6" wide', 'about 6"'])
+def test_a_stray_quotation_mark_swallows_no_row(read, rows, closing):
+    head = 'winner,loser,note\nash,elm,ok\nash,elm,"best so far\n'
+    with pytest.raises(ValueError, match="row 3: a quotation mark"):
+        read(head + "elm,ash,ok\n" * rows + f"elm,ash,{closing}\nash,elm,ok\n")
+
+
+def test_cells_of_several_lines_are_read_and_reported(read):
+    votes = read('winner,loser,note\nash,elm,ok\nash,elm,"Well,\nash, I think, won"\nelm,ash,6"')
+    assert votes.wins.tolist() == [[0, 2], [1, 0]]
+    assert votes.notes[-1] == "Rows of several lines: 1, from row 3."
+
+
+def test_seats_are_kept_where_the_file_has_them(read):
+    lead, met = read(PLAIN).left
+    assert (lead[0, 1], met[0, 1], lead[1, 0], met[1, 0], met[2, 0]) == (0, 2, -1, 1, 1)
+    assert read(PLAIN, seats=False).left is read("winner,loser\nash,elm").left is None
+
+
+WRITERS = {
+    "jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "jsonl.gz": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "parquet": lambda frame, path: frame.to_parquet(path),
+    "xlsx": lambda frame, path: frame.to_excel(path, startrow=2),
+}
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_other_formats_are_read_by_their_suffix(tmp_path, suffix):
+    frame = pd.DataFrame({"left": ["007", "7"], "right": "NA", "winner": ["left", None]})
+    WRITERS[suffix](frame, path := tmp_path / f"votes.{suffix}")
+    votes = read_votes(path)
+    assert (votes.names, votes.wins[0, 2], votes.rows["no_result"]) == (["007", "7", "NA"], 1, 1)
+    path = path.with_name(path.name.removesuffix(".gz"))
+    path.write_text(PLAIN)
+    with pytest.raises(ValueError, match="cannot read it as a"):
+        read_votes(path)
+
+
+def test_no_sheet_of_a_workbook_is_passed_over(tmp_path):
+    with pd.ExcelWriter(tmp_path / "votes.xlsx") as book:
+        for year in ("2023", "2024"):
+            pd.DataFrame({"winner": ["ash"], "loser": "elm"}).to_excel(book, sheet_name=year)
+    with pytest.raises(ValueError, match=r"several sheets \(2023, 2024\)"):
+        read_votes(tmp_path / "votes.xlsx")
 
 
 def test_a_means_away_even_if_no_home_side_ever_won(read):
@@ -88,23 +196,28 @@ REFUSED = [
     ("left,right,winner", "no comparisons"),
     ("left,right,winner\n", "no comparisons"),
     ("winner,loser\nash,ash", "no comparisons between two different"),
-    (PLAIN + ",ash,left\nash, ,left", r"row 6: a name is blank \(the first of 2"),
+    (PLAIN + ",ash,left\nash, ,left", r"row 6 \(the first of 2\): a name is blank"),
     ("Title\n\n" + PLAIN + "\n  \nash,elm,maybe", "row 10: unknown outcome 'maybe'"),
     (PLAIN + "ash,elm,fir", "row 6: unknown outcome 'fir'"),
-    (PLAIN + "ash,elm,", "row 6: unknown outcome ''"),
-    ("left,right,winner\nash,elm,1", "row 2: unknown outcome '1'.*--result"),
-    ("id,winner,loser\n1,ash,elm\n2,,", "row 3: a name is blank"),
-    (PLAIN + "ash,elm", "Row #6: Expected 3 columns"),
-    ('winner,loser,note\nash,elm,"good\nelm,ash,bad\n', "row 2: a quotation mark is never closed"),
+    (PLAIN + "ash,elm,error", "row 6: unknown outcome 'error'.*--skip 'error'"),
+    ("left,right,winner\n1,2,1\n2,1,1", "may hold names or sides"),
+    ("model_a,model_b,winner\nA,B,A\nB,A,A", "may be a name or a side"),
+    ("id,winner,loser\n1,ash,elm\n2,ash,", "row 3: a name is blank"),
+    (PLAIN + "ash,elm", "row 6 has 2 cells, and the header 3"),
+    ("winner,loser\nash & elm,fir & yew\nelm & fir,ash & yew", "several items. Teams"),
+    ("winner,winner2,loser,loser2\nash,elm,fir,yew", "third item. Teams"),
+    ("first,second,third\nash,elm,fir", "full rankings"),
+    ("model_a,model_b,winner\nash,elm,A>>B", "graded verdicts"),
+    ('winner,loser,note\nash,elm,"good\nelm,ash,bad\n', "row 2: a quotation mark is not closed"),
     ("winner,loser\nash,elm\ntie,tie", "row 3: a tie needs"),
     ("winner,loser\nash,elm\nash,Ash", "row 3: 'ash' meets 'Ash'"),
     ("winner,loser,count\nash,elm,-1", "row 2: '-1' under 'count'"),
     ("winner,loser,count\nash,elm,inf", "row 2: 'inf' under 'count'"),
     ("winner;loser;count\nash;elm;1.200", "thousands separator"),
-    ("winner,loser,count,weight\nash,elm,1,2", "'count' and 'weight' could both be"),
+    ("winner,loser,count,counts\nash,elm,1,2", "'count' and 'counts' could both be"),
     ("ash,elm\nelm,fir", "The columns are 'ash', 'elm'"),
-    (",ash,elm\nash,0,1\nfir,1,0", "0 rows labelled 'elm'"),
-    (",ash,elm\nash,0,1\nash,0,1\nelm,1,0", "2 rows labelled 'ash'"),
+    (",ash,elm\nash,0,1\nelm,1,0\nfir,1,0", "0 columns labelled 'fir'"),
+    (",ash,elm\nash,0,1\nash,0,1\nelm,1,0", "2 rows and 1 columns labelled 'ash'"),
     (",ash,elm\nash,,3\nelm,,", "'elm' over 'ash' are blank"),
     (",ash,elm,All\nash,0,1,1\nelm,2,0,2\nAll,2,1,3", "totals"),
     ("winner,loser\nbjörk,ash".encode("cp1252"), "--encoding"),
@@ -137,9 +250,9 @@ def test_compressed_files_are_read(tmp_path):
 
 def test_every_row_is_accounted_for(read):
     rows = "ash,elm,tie,3\n\nash,ash,left,1\nelm,elm,tie,1\nash,elm,left,0\nash,elm,left,1\n"
-    votes = read("left,right,winner,count\n" + rows)
-    left_out = {"left_out": 4, "empty": 1, "self_pairs": 2, "zero_count": 1}
-    assert votes.rows == {"read": 6, "tied": 1, **left_out}
+    votes = read("left,right,winner,count\n" + rows + "ash,elm,*,\nash,elm,?,1", skip=["?"])
+    left_out = {"empty": 1, "self_pairs": 2, "zero_count": 1, "no_result": 1, "skipped": 1}
+    assert votes.rows == {"read": 8, "tied": 1, "left_out": 6, **left_out}
     assert (votes.wins.tolist(), votes.ties.tolist()) == ([[0, 2.5], [1.5, 0]], [[0, 3], [3, 0]])
 
 
@@ -152,7 +265,7 @@ def test_items_named_like_sides(read):
     assert by_name.wins.tolist() == [[0, 1, 0], [0, 0, 0], [1, 0, 0]]
     by_side = read("model_a,model_b,winner\nB,A,A\nC,A,B\nC,B,A")
     assert by_side.wins.tolist() == [[0, 0, 1], [1, 0, 0], [0, 1, 0]]
-    with pytest.raises(ValueError, match="row 2: the winner may be an item's name or a side"):
+    with pytest.raises(ValueError, match="row 2: the winner may be a name or a side"):
         read("model_a,model_b,winner\nB,A,A\nC,B,A\nA,C,C")
 
 
@@ -169,6 +282,8 @@ def test_dataframes():
     assert read_votes(numbered).wins.tolist() == [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
     with pytest.raises(ValueError, match="index 8: a name is blank"):
         read_votes(pd.DataFrame({"winner": ["ash", None], "loser": "elm"}, [7, 8]))
+    with pytest.raises(ValueError, match="teams and full rankings"):
+        read_votes(pd.DataFrame({"winner": [["ash", "elm"]], "loser": [["fir", "yew"]]}))
     with pytest.raises(TypeError, match="path or a pandas DataFrame"):
         read_votes(np.eye(2))
 
@@ -182,7 +297,9 @@ def test_counts_match_a_plain_loop(tmp_path_factory, rows):
     rows, path = [("ash", "橡", 1, 1), *rows], tmp_path_factory.mktemp("loop") / "votes.csv"
     frame = pd.DataFrame(rows, columns=["left", "right", "points", "count"])
     frame.to_csv(path, index=False)
-    for votes in (read_votes(source, result="points") for source in (path, frame)):
+    for votes in (
+        read_votes(source, result="points", outcomes="1,0,0.5") for source in (path, frame)
+    ):
         expected = np.zeros_like(votes.wins)
         for left, right, points, count in rows:
             i, j = votes.names.index(left), votes.names.index(right)

@@ -32,7 +32,8 @@ from topk_lib.rules.top_k import top_k
 if TYPE_CHECKING:
     from topk_lib.measure.sweeps import sweep
     from topk_lib.publish.ranking_plot import plot
-    from topk_lib.votes import rank
+    from topk_lib.votes.ranking import rank
+    from topk_lib.votes.reading import read_votes
 
 __version__ = "0.2.0"
 __all__ = [
@@ -63,6 +64,7 @@ __all__ = [
     "kemeny_search",
     "plot",
     "rank",
+    "read_votes",
     "rules",
     "sample_complexity",
     "success_probability",
@@ -74,7 +76,12 @@ __all__ = [
 ]
 
 # These need more than numpy, so they load on first use and the rest can run in a browser.
-_HOMES = {"rank": "votes", "sweep": "measure.sweeps", "plot": "publish.ranking_plot"}
+_HOMES = {
+    "rank": "votes.ranking",
+    "read_votes": "votes.reading",
+    "sweep": "measure.sweeps",
+    "plot": "publish.ranking_plot",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from matplotlib.font_manager import fontManager, get_font
+
 from topk_lib.publish.plots import panels
-from topk_lib.votes.result import percent, printable
+from topk_lib.votes.result import IN_GROUP, Ranking, percent, printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from topk_lib.votes import Ranking
-
-COLOURS = {"in": "#0072B2", "undecided": "#E69F00", "out": "#999999", "unplaced": "#999999"}
+COLOURS = {"in": "#0072B2", IN_GROUP: "#56B4E9", "undecided": "#E69F00"}
+FONT = "DejaVu Sans"  # matplotlib's own
 MOST_BARS = 40
 LONGEST_NAME = 28
 
@@ -23,13 +24,12 @@ def plot(result: Ranking, *, ax: Axes | None = None) -> Axes:
     first = len(result.leading()) - len(items)
     places = range(first + 1, first + len(items) + 1)
     ax = ax or panels(height=1.1 + 0.22 * len(items))[0]
-    shares, colours = [i.share or 0 for i in items], [COLOURS[i.verdict] for i in items]
+    shares, colours = [i.share or 0 for i in items], [COLOURS.get(i.verdict, "0.6") for i in items]
     ax.barh(places, shares, color=colours)
     ax.axhline(result.k + 0.5, color="black", lw=1)
-    ax.set_yticks(places, [_label(item.name) for item in items], parse_math=False, fontsize=9)
-    remarks = [
-        f"{percent(i.share)} {result.remark(i)}".replace("Bradley–Terry", "BT") for i in items
-    ]
+    labels, fonts = _drawable([_label(item.name) for item in items])
+    ax.set_yticks(places, labels, parse_math=False, fontsize=9, fontfamily=fonts)
+    remarks = [f"{percent(item.share)} {result.remark(item)}" for item in items]
     margin = ax.secondary_yaxis("right")
     margin.set_yticks(places, remarks, fontsize=9)
     margin.spines["right"].set_visible(False)
@@ -38,8 +38,7 @@ def plot(result: Ranking, *, ax: Axes | None = None) -> Axes:
     ax.set_xticks([0, 0.5, 1], ["0%", "50%", "100%"])
     ax.set_xlabel(f"share of resamples in the top {result.k}")
     ax.grid(False, axis="y")
-    model = "\nBT: assumes Bradley–Terry" * any("(BT)" in remark for remark in remarks)
-    ax.set_title(f"Places {places[0]} to {places[-1]} of {len(result.items)}{model}", fontsize=9)
+    ax.set_title(f"Places {places[0]} to {places[-1]} of {len(result.items)}", fontsize=9)
     return ax
 
 
@@ -47,3 +46,16 @@ def _label(name: str) -> str:
     """A long name loses its middle, since names often differ only at the end."""
     name, half = printable(name), LONGEST_NAME // 2
     return name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
+
+
+def _drawable(labels: list[str]) -> tuple[list[str], list[str]]:
+    """The labels, and fonts for them. A character that no font has is written as its code."""
+    fonts, lacking = [], set("".join(labels))
+    for entry in sorted(fontManager.ttflist, key=lambda font: (font.name != FONT, font.name)):
+        regular = (entry.weight, entry.style, entry.stretch) == (400, "normal", "normal")
+        if not regular or entry.name.startswith("Last Resort"):  # which draws only boxes
+            continue
+        if found := {c for c in lacking if get_font(entry.fname).get_char_index(ord(c))}:
+            fonts, lacking = [*fonts, entry.name], lacking - found
+    codes = {ord(c): ascii(c)[1:-1] for c in lacking}
+    return [label.translate(codes) for label in labels], fonts or [FONT]

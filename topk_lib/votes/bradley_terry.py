@@ -1,93 +1,79 @@
-"""A regularised Bradley–Terry fit, for schedules too thin for a model-free rule."""
+"""A Bradley–Terry fit. It orders the items that the verdicts leave open, and decides none."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from statistics import NormalDist
 
-import choix
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import chdtrc, expit, log_expit
+from scipy.special import chdtrc, expit
 
-from topk_lib.checks import Array, Mask
-from topk_lib.votes.evidence import standardise
+from topk_lib.checks import Array
+from topk_lib.votes.votes import Votes
 
-# Every item is given this many wins, and as many losses, against one imaginary opponent.
-PRIOR_VOTES = 1.0
+# The scores have a normal prior, whose variance is learnt from them in a few rounds. So a short
+# unbeaten record earns a score that is plausible in this field.
+ROUNDS = 3
+IMAGINARY_ITEMS = 2  # of variance 1, which steady the estimate in a small field
+NEGLIGIBLE = 0.01  # a prior with no more than this share in any score needs no learning
+BATCH = 250  # resamples held at a time
 
 
 class Fit:
-    """The ``scores`` θ, with P(i beats j) = 1/(1 + exp(θj − θi)), of a connected schedule."""
+    """The most probable ``scores`` θ, where i beats j with chance 1/(1 + exp(θj − θi))."""
 
-    def __init__(self, wins: Array, ties: Array) -> None:
-        self.wins, self.met, self.scores = wins, wins + wins.T, fit_scores(wins)
-        self.chances = expit(_gaps(self.scores))
-        self.surplus, per_vote = wins - self.met * self.chances, self.chances * self.chances.T
-        self.hessian = _laplacian(self.met * per_vote)
-        self.variances = (self.met - ties) * per_vote  # of each pair's wins: a tie adds no noise
-        self.freedom = np.count_nonzero(self.met) // 2 - (len(wins) - 1)
-        floor = 1e-12 * self.met.sum(1)  # keeps the matrices positive definite under rounding
-        self.prior = np.diag(2 * PRIOR_VOTES * expit(self.scores) * expit(-self.scores) + floor)
-        self.noise = _laplacian(self.variances) + self.prior
+    affordable = np.inf  # resamples, which cost little
 
-    def above(self, risk: float) -> Mask:
-        """Whether i is above j, by Wald intervals on all score differences at once.
-
-        The prior must lend no confidence: the curvature is that of the votes alone, and a lead
-        must hold both in the fit and after a Newton step that takes the prior out.
-        """
-        n = len(self.wins)
-        inverse = np.linalg.inv(self.hessian + self.hessian.trace() / n**2)
-        covariance = inverse @ self.noise @ inverse
-        variance = np.add.outer(covariance.diagonal(), covariance.diagonal()) - 2 * covariance
-        lead = np.minimum(_gaps(self.scores), _gaps(self.scores + inverse @ self.surplus.sum(1)))
-        dispersion = self._pearson(self.variances) / self.freedom if self.freedom else 1
-        z = standardise(lead, variance * max(1, dispersion))  # a bad fit widens the intervals
-        return z > -NormalDist().inv_cdf(risk / (n * (n - 1)))
+    def __init__(self, votes: Votes) -> None:
+        self.votes, self.met = votes, votes.met
+        self.variance, self.scores = 1.0, np.zeros(len(self.met))
+        self._maximise()
+        for _ in range(ROUNDS):
+            from_prior = 1 / (self.variance * self._curvature(self.scores).diagonal())
+            if from_prior.max() < NEGLIGIBLE:
+                break
+            spread, settled = self.scores @ self.scores, (1 - from_prior).sum()
+            self.variance = (spread + IMAGINARY_ITEMS) / (settled + IMAGINARY_ITEMS)
+            self._maximise()
 
     def p_value(self) -> float:
         """Of Pearson's test of the model. Ties make it conservative."""
-        return float(chdtrc(self.freedom, self._pearson(-self.hessian))) if self.freedom else 1.0
-
-    def _pearson(self, variances: Array) -> float:
-        return float((self.surplus**2 / np.maximum(variances, 0.25)).sum() / 2)
+        P, freedom = chances(self.scores), np.count_nonzero(self.met) // 2 - len(self.met) + 1
+        squares = (self.votes.wins - self.met * P) ** 2 / np.maximum(self.met * P * P.T, 0.25)
+        return float(chdtrc(freedom, squares.sum() / 2)) if freedom > 0 else 1.0
 
     def resample(self, count: int, rng: np.random.Generator) -> Iterator[Array]:
         """Batches of scores, refitted by one Newton step to win totals with fresh normal noise."""
-        step = np.linalg.solve(self.hessian + self.prior, np.linalg.cholesky(self.noise))
-        for done in range(0, count, 250):
-            yield self.scores + rng.standard_normal((min(250, count - done), len(step))) @ step.T
+        P = chances(self.scores)
+        noise = _laplacian((self.met - self.votes.ties) * P * P.T)  # a tie adds none
+        noise += np.diag(1e-9 * (1 + noise.diagonal()))  # which makes it positive definite
+        step = np.linalg.solve(self._curvature(self.scores), np.linalg.cholesky(noise))
+        for done in range(0, count, BATCH):
+            yield self.scores + rng.standard_normal((min(BATCH, count - done), len(P))) @ step.T
+
+    def _maximise(self) -> None:
+        options = {"initial_trust_radius": len(self.met) ** 0.5, "gtol": 1e-6}
+        found = minimize(
+            self._loss, self.scores, (), "trust-ncg", True, self._curvature, options=options
+        )
+        self.scores = found.x
+
+    def _loss(self, scores: Array) -> tuple[float, Array]:
+        """Minus the logarithm of the posterior, and its gradient."""
+        P, wins, pull = chances(scores), self.votes.wins, scores / self.variance
+        upsets = wins * P.T
+        loss = scores @ pull / 2 - np.vdot(wins, np.log(P + 1e-300))
+        return float(loss), pull + upsets.sum(0) - upsets.sum(1)
+
+    def _curvature(self, scores: Array) -> Array:
+        P = chances(scores)
+        return _laplacian(self.met * P * P.T, 1 / self.variance)
 
 
-def fit_scores(wins: Array) -> Array:
-    """The most likely scores, with the imaginary opponent at 0."""
-    padded = np.pad(wins, (0, 1), constant_values=PRIOR_VOTES)
-    padded[-1, -1] = 0
-    try:
-        with np.errstate(all="ignore"):
-            scores = choix.ilsr_pairwise_dense(padded, max_iter=40, tol=1e-7 * len(wins))
-    except (RuntimeError, ValueError):  # it crawls, or overflows, when long records are one-sided
-        scores = _trust_region(padded)
-    return np.asarray(scores[:-1] - scores[-1])
+def chances(scores: Array) -> Array:
+    """The matrix P that these scores give."""
+    return np.asarray(expit(scores[:, None] - scores))
 
 
-def _trust_region(wins: Array) -> Array:
-    def loss(scores: Array) -> tuple[float, Array]:
-        upsets = wins * expit(-_gaps(scores))
-        return -(wins * log_expit(_gaps(scores))).sum(), upsets.sum(0) - upsets.sum(1)
-
-    def hessian(scores: Array) -> Array:
-        chances = expit(_gaps(scores))
-        return _laplacian((wins + wins.T) * chances * chances.T) + 1 / len(wins)
-
-    start, options = np.zeros(len(wins)), {"gtol": 1e-8, "maxiter": 200}
-    return np.asarray(minimize(loss, start, (), "trust-exact", True, hessian, options=options).x)
-
-
-def _gaps(scores: Array) -> Array:
-    return np.subtract.outer(scores, scores)
-
-
-def _laplacian(weights: Array) -> Array:
-    return np.asarray(np.diag(weights.sum(1)) - weights)
+def _laplacian(weights: Array, extra: float = 0) -> Array:
+    return np.asarray(np.diag(weights.sum(1) + extra) - weights)

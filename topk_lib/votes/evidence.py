@@ -1,77 +1,84 @@
-"""Which items are provably above which, assuming only SST, and the verdicts that follow.
+"""Which items the votes show to be above which, assuming only SST, and the verdicts that follow.
 
-Under SST an item that does better than another against any opponent, or on average over any
-opponents, is the better item. Hoeffding's inequality bounds the noise at every sample size, ties
-included, and a union bound covers all ordered pairs at once.
+The chapter on real votes proves what these verdicts promise.
 """
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from topk_lib.checks import Array, Mask
+from topk_lib.votes.votes import Record, Votes
 
 IN, UNDECIDED, OUT = 1, 0, -1
 Verdicts = NDArray[np.int_]
 
-
-def standardise(lead: Array, variance: Array) -> Array:
-    """Leads in standard deviations, and 0 where there is no data."""
-    spread = np.maximum(variance, 1e-300)
-    return np.divide(lead, np.sqrt(spread, out=spread), out=spread)
-
-
-def head_to_head(wins: Array) -> Array:
-    """By how many standard deviations i leads j in their own meetings."""
-    return standardise(wins - wins.T, wins + wins.T)
+# The chance of any wrong verdict is 5%. Pooled leads settle the most, so they get most of it.
+POOLED_RISK, SINGLE_RISK = 0.045, 0.005
+# A threshold is lowest at some 20 times its scale: one suits small files, and one large ones.
+SCALES = (10, 10_000)
 
 
-def pooled(wins: Array) -> Array:
+def threshold(votes: ArrayLike, risk: float) -> Array:
+    """How many standard deviations a lead must pass, after this many votes.
+
+    Noise passes it with probability at most ``risk``, however often one looks.
+
+    >>> threshold([100, 100_000], 0.05).round(1).tolist()
+    [3.3, 3.3]
+    """
+    count, price = np.maximum(votes, 1e-9), 2 * np.log(len(SCALES) / risk)
+    squares = [(1 + s / count) * (price + np.log1p(count / s)) for s in SCALES]
+    return np.asarray(np.sqrt(np.minimum(*squares)))
+
+
+def pooled_leads(votes: Votes) -> Array:
     """By how many standard deviations i leads j, over their meetings and all common opponents.
 
-    A common opponent l has weight ``a[i, l] * a[j, l]``. That depends on the schedule alone, is
-    even when the schedule is, and turns the sums over l into two matrix products.
+    Each vote of i against an opponent is set beside each vote of j against it from the same seat.
     """
-    met = wins + wins.T
-    damping = met + met.sum() / np.count_nonzero(met)
-    per_vote = 1 / np.sqrt(damping)
-    a, a_squared = met * per_vote, met**2 / damping
-    surplus = (wins - wins.T) * per_vote  # a times (2p - 1), whose variance is at most met/damping
-    lead = surplus @ a.T + surplus * a
-    variance = (met / damping) @ a_squared.T + 2 * a_squared * met / damping
-    return standardise(lead - lead.T, variance + variance.T)
+    pooled, variance = np.zeros((2, *votes.wins.shape))
+    for lead, met in votes.seats():
+        squares = met**2
+        pooled += lead @ met.T + lead * met.T
+        variance += met @ squares.T + 2 * met * squares.T
+    return np.asarray((pooled - pooled.T) / np.sqrt(variance + variance.T + 1e-300))
 
 
-def by_one_opponent(wins: Array, z: float) -> Mask:
-    """Whether i's interval against some opponent, j included, lies wholly above j's."""
-    met = (wins + wins.T).clip(1e-300)
-    rate, reach = wins / met, z / 2 / np.sqrt(met)
-    low, high = (rate - reach).T, (rate + reach).T
-    np.fill_diagonal(low, 0.5)
-    np.fill_diagonal(high, 0.5)
-    above = np.zeros(wins.shape, bool)
+def shown_above(votes: Votes) -> Mask:
+    """Whether i is shown above j: by their own meetings, by one opponent, or by all together."""
+    n, met, seats = len(votes.names), votes.met, votes.seats()
+    pairs, played = n * (n - 1) / 2, met.sum(1)
+    risk = SINGLE_RISK / (3 * pairs)  # a pair has its total, and a record in each order of seats
+    uneven = abs(seats[0].met - seats[0].met.T)  # the most that an advantage of seat can explain
+    shown = votes.wins - votes.wins.T - uneven > threshold(met, risk) * np.sqrt(met)
+    for record in seats:
+        shown |= _by_one_opponent(record, risk)
+    limit = threshold(played[:, None] + played, POOLED_RISK / pairs)
+    return np.asarray(shown | (pooled_leads(votes) > limit))
+
+
+def _by_one_opponent(record: Record, risk: float) -> Mask:
+    """Whether i's interval against some opponent lies wholly above j's."""
+    met = np.maximum(record.met.T, 1e-9, order="C")
+    mean, margin = record.lead.T / met, threshold(met, risk) / np.sqrt(met)
+    low, high = mean - margin, mean + margin  # each row is one opponent
+    shown = np.zeros(met.shape, bool)
     for opponent in np.flatnonzero(low.max(1) > high.min(1)):
         leaders = low[opponent] > high[opponent].min()
-        above[leaders] |= low[opponent, leaders, None] > high[opponent].copy()
-    return above
+        shown[leaders] |= low[opponent, leaders, None] > high[opponent]
+    return shown
 
 
-def proved_above(wins: Array, leads: Array, risk: float) -> Mask:
-    """Whether i is above j, given the ``pooled`` leads. Under SST, P(any error) <= ``risk``."""
-    n = len(wins)
-    z = math.sqrt(2 * math.log(2 * n * (n - 1) / risk))
-    return (leads > z) | by_one_opponent(wins, z)
+def verdicts(shown: Mask, k: int) -> Verdicts:
+    """1 (in) for an item above n - k others, -1 (out) for one below k others, and else 0.
 
-
-def verdicts(above: Mask, k: int) -> Verdicts:
-    """IN above n - k others, and OUT below k others. A pair that goes both ways is ignored."""
-    n, above = len(above), above & ~above.T
-    inside, outside = above.sum(1) >= n - k, above.sum(0) >= k
-    if inside.sum() > k or outside.sum() > n - k:  # only a cycle can do this
-        return np.full(n, UNDECIDED)
-    if outside.sum() == n - k:
-        inside = ~outside
-    return np.where(inside, IN, np.where(outside | (inside.sum() == k), OUT, UNDECIDED))
+    An item is above another if a chain of ``shown`` pairs leads down to it, and none leads back.
+    """
+    above, before = shown & ~shown.T, None
+    while not np.array_equal(above, before):
+        steps = above.astype("f4")
+        above, before = above | (steps @ steps > 0), above
+    above = above & ~above.T
+    return np.select([above.sum(1) >= len(above) - k, above.sum(0) >= k], [IN, OUT], UNDECIDED)

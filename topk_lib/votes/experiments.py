@@ -1,25 +1,46 @@
-"""The paper's questions, put to real votes: does SST hold, and how many votes does a rule need?"""
+"""Experiments on votes: simulate some, test SST, and see how many a rule needs."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
 
-from topk_lib import checks
-from topk_lib.checks import Array, Mask
+from topk_lib.checks import Array, Seed
 from topk_lib.draws import binomial
-from topk_lib.measure.estimate import Z95, Estimate
+from topk_lib.measure.estimate import Estimate
 from topk_lib.measure.tournaments import draw_wins
-from topk_lib.rules.top_k import choose, find_top_k_rule, pair_setting
-from topk_lib.votes.evidence import standardise
+from topk_lib.rules.rule import RuleLike
+from topk_lib.rules.top_k import top_k
+from topk_lib.votes.bradley_terry import Fit, chances
 from topk_lib.votes.votes import Votes
 
 
-def complete_block(votes: Votes, least: float, most_items: int) -> Votes:
+def draw_votes(P: Array, games: ArrayLike, seed: Seed, *, ties: float = 0) -> Votes:
+    """Simulated votes on items named "0", "1", …, where i sits left of j ``games[i, j]`` times.
+
+    There its mean score is ``P[i, j]``, and between equals a share ``ties`` of the votes is tied.
+    """
+    rng, tie = np.random.default_rng(seed), ties * 2 * np.minimum(P, 1 - P)
+    met = np.asarray(games) * (1 - np.eye(len(P)))
+    tied = binomial(met, tie, rng).astype(float)
+    won = binomial(met - tied, np.clip((P - tie / 2) / (1 - tie), 0, 1), rng)
+    return Votes.from_left([str(at) for at in range(len(P))], won, tied, met - tied - won)
+
+
+def proportion(events: Iterable[object]) -> Estimate:
+    """The share of the events that are true, with Wilson's interval."""
+    happened = [bool(event) for event in events]
+    test = stats.binomtest(sum(happened), len(happened))
+    return Estimate(test.statistic, *map(float, test.proportion_ci(method="wilson")), exact=False)
+
+
+def complete_block(votes: Votes, least: float, most_items: int = 40) -> Votes:
     """Items of which every pair has ``least`` votes, found by dropping the least linked in turn."""
-    met, kept = votes.wins + votes.wins.T, np.arange(len(votes.names))
+    met, kept = votes.met, np.arange(len(votes.names))
     links, totals = (met >= least).sum(1), met.sum(1)
     while links[kept].min() < len(kept) - 1 or len(kept) > most_items:
         dropped = kept[np.lexsort((totals[kept], links[kept]))[0]]
@@ -28,57 +49,41 @@ def complete_block(votes: Votes, least: float, most_items: int) -> Votes:
     return votes.among(kept)
 
 
-def win_rates(votes: Votes) -> Array:
-    """The observed P, with 1/2 for items that never met."""
-    met = votes.wins + votes.wins.T
-    return np.asarray(np.divide(votes.wins, met, out=np.full_like(met, 0.5), where=met > 0))
+class TwoWayLeads(NamedTuple):
+    """The ``leads`` of all pairs, largest first, and a row of ``noise`` for each redraw.
+
+    A lead above the ``limit`` refutes SST at the 5% level, in the normal approximation.
+    """
+
+    leads: Array
+    noise: Array
+    limit: float
 
 
-def redraw(votes: Votes, P: Array, rng: np.random.Generator) -> Votes:
-    """Simulated votes with the same schedule and ties, at the rates P as far as ties allow."""
-    met = votes.wins + votes.wins.T
-    decisive = np.triu(met - votes.ties).round().astype(int)
-    won = binomial(decisive, np.clip((P * met - votes.ties / 2) / decisive.clip(1), 0, 1), rng)
-    return Votes(votes.names, won + (decisive - won).T + votes.ties / 2, votes.ties)
-
-
-def two_way_leads(block: Votes) -> Array:
+def two_way_leads(block: Votes, redraws: int, seed: Seed) -> TwoWayLeads:
     """For each pair, the standard errors by which each item outdoes the other against someone.
 
-    It is the smaller of the two items' best leads, which under SST is only noise. Largest first.
+    It is the smaller of the two items' best leads, which under SST is only noise. The complete
+    ``block`` is redrawn from its Bradley–Terry fit, which is SST.
     """
-    met, rates = block.wins + block.wins.T, win_rates(block)
-    variance = (met - block.ties + 1) / 4 / met.clip(1) ** 2 * (met > 0)
-    best = standardise(rates[:, None] - rates, variance[:, None] + variance).max(axis=2)
-    return np.sort(np.minimum(best, best.T)[np.triu_indices(len(met), 1)])[::-1]
+    met, n, rng = block.met, len(block.names), np.random.default_rng(seed)
+    variance = (met - block.ties + 1) / 4 / (met + np.eye(n)) ** 2 * (met > 0)
+    errors = np.sqrt(variance[:, None] + variance + 1e-300)
+
+    def leads(wins: Array) -> Array:
+        rates = (wins + np.eye(n) / 2) / (met + np.eye(n))
+        best = ((rates[:, None] - rates) / errors).max(axis=2)
+        return np.sort(np.minimum(best, best.T)[np.triu_indices(n, 1)])[::-1]
+
+    noise = [leads(wins) for wins in block.redraw(chances(Fit(block).scores), redraws, rng)]
+    limit = stats.norm.isf(0.05 / (n * (n - 1) / 2 * (n - 1)))  # over all pairs and opponents
+    return TwoWayLeads(leads(block.wins), np.array(noise), float(limit))
 
 
-def recovery(P: Array, top: Mask, rule: str, r: int, trials: int, seed: checks.Seed) -> Estimate:
-    """How often the rule returns exactly ``top`` from r votes a pair."""
-    rng, method, k = np.random.default_rng(seed), find_top_k_rule(rule), int(top.sum())
-    setting, right = pair_setting(method, r, len(P), 0.25), 0
-    for batch in checks.slabs(trials, P.size):
-        wins = draw_wins(P, r, batch.stop - batch.start, rng)
-        right += int((choose(wins, k, method, setting, rng)[0] == top).all(axis=1).sum())
-    return proportion(right, trials)
-
-
-def proportion(right: int, trials: int) -> Estimate:
-    """A simulated proportion, with Wilson's interval."""
-    reach = Z95 * math.sqrt(right * (1 - right / trials) + Z95**2 / 4)
-    low, high = ((right + Z95**2 / 2 + side) / (trials + Z95**2) for side in (-reach, reach))
-    return Estimate(right / trials, max(low, 0), min(high, 1), exact=False)
-
-
-def crossing(rs: Sequence[int], successes: Sequence[Estimate], target: float) -> Estimate:
-    """The r from which on a curve stays at the target, interpolated in log r; infinite if none."""
-
-    def last(values: list[float]) -> float:
-        at = max((at for at, value in enumerate(values) if value < target), default=-1)
-        if at in (-1, len(rs) - 1):
-            return rs[0] if at < 0 else math.inf
-        return float(np.exp(np.interp(target, values[at : at + 2], np.log(rs[at : at + 2]))))
-
-    curves = ([getattr(e, end) for e in successes] for end in ("value", "high", "low"))
-    value, low, high = map(last, curves)
-    return Estimate(value, low, high, exact=False)
+def recovery(
+    block: Votes, top: list[str], rule: RuleLike, r: int, trials: int, seed: Seed
+) -> Estimate:
+    """How often the rule returns exactly ``top``, from r votes a pair at the block's rates."""
+    rng, wanted = np.random.default_rng(seed), sorted(map(block.names.index, top))
+    draws = draw_wins(block.rates, r, trials, rng)
+    return proportion(top_k(wins, len(top), rule, rng).items.tolist() == wanted for wins in draws)

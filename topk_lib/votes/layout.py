@@ -1,102 +1,120 @@
-"""Which columns hold what, and what their cells mean."""
+"""Which columns hold what."""
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+
+from topk_lib.votes.sheet import HEAD_ROWS, number
 
 ROLES = {
     "left": "one item of each comparison",
     "right": "the other item",
     "winner": "the winner: a name, a side or a tie label",
     "loser": "the loser's name",
-    "result": "the left item's result: win/draw/loss, H/D/A or 1/0.5/0",
-    "left_score": "the left item's score; the higher score wins",
+    "result": "the left item's result: win, draw or loss",
+    "left_score": "the left item's score in one game, which the higher score wins",
     "right_score": "the right item's score",
+    "left_wins": "how many votes the left item won",
+    "right_wins": "how many votes the right item won",
+    "ties": "how many votes were tied, beside those two",
     "count": "how many votes the row stands for",
 }
-# The roles that make up a layout. The first that fits is taken.
+# The roles that make up a layout, of which the last is optional. The first that fits is taken.
 LAYOUTS = [
-    ("left", "right", "winner"),
-    ("winner", "loser"),
-    ("left", "right", "result"),
-    ("left", "right", "left_score", "right_score"),
+    ("left", "right", "winner", "count"),
+    ("winner", "loser", "count"),
+    ("left", "right", "result", "count"),
+    ("left", "right", "left_score", "right_score", "count"),
+    ("left", "right", "left_wins", "right_wins", "ties"),
 ]
-USUAL_NAMES = {
-    "left": ("left", "modela"),
-    "right": ("right", "modelb"),
-    "winner": ("winner", "winnername"),
-    "loser": ("loser", "losername"),
-    "count": ("count", "counts", "weight", "weights"),
+USUAL = {
+    "left": "left|modela",
+    "right": "right|modelb",
+    "winner": "winner|winnername",
+    "loser": "loser|losername",
+    "left_wins": "wins?1|leftwins",
+    "right_wins": "wins?2|rightwins",
+    "ties": "ties|draws",
+    "count": "counts?",
 }
-
-LEFT, TIE, RIGHT, UNKNOWN = range(4)
-TIES = ("tie", "tied", "draw", "drawn", "tiebothbad", "bothbad", "bothgood", "equal")
-SIDES = {"left": LEFT, "right": RIGHT, **dict.fromkeys(TIES, TIE)}
-RESULTS = {
-    **dict.fromkeys(("win", "won", "w", "1", "1.0", "1-0"), LEFT),
-    **dict.fromkeys(("d", "t", "0.5", "0,5", "1/2-1/2", "½-½"), TIE),
-    **dict.fromkeys(("loss", "lost", "l", "0", "0.0", "0-1"), RIGHT),
-}
+NUMBERED = {"left": "(player|model|item|id)1", "right": "(player|model|item|id)2"}
+THIRD_ITEM = "(winner|loser)(2|partner)|player3|modelc|third"
+NOT_READ = "Teams, full rankings and graded verdicts are not read"
 
 
 def key(text: str) -> str:
-    """A heading or label without its case, spaces and joining marks.
+    """A heading or label without its case, spaces and joining marks, and a number in one form.
 
-    >>> key("Model A"), key("tie (bothbad)"), key("-1")
+    >>> key("Model A"), key("tie (bothbad)"), key("-1.0")
     ('modela', 'tiebothbad', '-1')
     """
+    if math.isfinite(value := number(text)):
+        return f"{value:.17g}"
     return re.sub(r"[\s_()]|(?<=[a-z])[-.]", "", text.casefold())
 
 
-def find_layout(header: list[str], named: Mapping[str, str]) -> dict[str, list[int]]:
+def find_layout(keys: list[str], named: Mapping[str, str]) -> dict[str, list[int]]:
     """The columns that could play each role of the first layout that fits, if one does."""
-    keys = [key(name) for name in header]
-    wanted = {**USUAL_NAMES, **{role: (key(name),) for role, name in named.items()}}
+    chosen = {role: re.escape(key(name)) for role, name in named.items()}
     taken = {key(name) for name in named.values()}
-    found = {
-        role: [at for at, k in enumerate(keys) if k in names and (role in named or k not in taken)]
-        for role, names in wanted.items()
-    }
-    for layout in LAYOUTS:
-        roles = (*layout, "count") if found["count"] or "count" in named else layout
-        if set(named) <= set(roles) and all(found.get(role) for role in roles):
-            return {role: found[role] for role in roles}
+    for usual in (USUAL, USUAL | NUMBERED):
+        found = {
+            role: [
+                at
+                for at, heading in enumerate(keys)
+                if re.fullmatch(pattern, heading) and (role in named or heading not in taken)
+            ]
+            for role, pattern in (usual | chosen).items()
+        }
+        for *needed, optional in LAYOUTS:
+            roles = needed + [optional] * bool(found[optional] or optional in named)
+            if set(named) <= set(roles) and all(found.get(role) for role in roles):
+                return {role: found[role] for role in roles}
     return {}
 
 
-def choose_columns(header: list[str], named: Mapping[str, str]) -> dict[str, int]:
-    """The position of the column for each role, or an error that says what is missing."""
-    layout = find_layout(header, named)
+def heads_matrix(keys: list[str], first_cells: list[str]) -> bool:
+    """Whether most of these headings label the rows below too, and the corner is not a number."""
+    labels = set(filter(None, keys[1:]))
+    shared = len(labels & set(map(key, first_cells)))
+    most = min(len(labels) / 2, HEAD_ROWS / 2) if keys[0] else 0
+    return shared > max(most, 1) and not math.isfinite(number(keys[0]))
+
+
+def choose_columns(header: list[str], keys: list[str], named: Mapping[str, str]) -> dict[str, int]:
+    """The position of the column for each role, or an error that says what is unclear."""
+    layout = find_layout(keys, named)
     if not layout:
-        raise _no_layout(header, named)
+        raise _no_layout(header, [name for name in named.values() if key(name) not in keys])
     for role, positions in layout.items():
         if len(positions) > 1:
             rivals = " and ".join(repr(header[at]) for at in positions)
             raise ValueError(f"columns {rivals} could both be --{role}: name one, or rename one")
-    if len({at for (at,) in layout.values()}) < len(layout):
+    used = {at for (at,) in layout.values()}
+    if len(used) < len(layout):
         raise ValueError("one column is named for two roles")
+    for at in sorted(set(range(len(keys))) - used):
+        ignore = f"--ignore {header[at]!r}"
+        if re.fullmatch("weights?", keys[at]) and not layout.keys() & {"count", "left_wins"}:
+            raise ValueError(
+                f"the column {header[at]!r} is ambiguous. If it is the number of votes that a row "
+                f"stands for, use --count {header[at]!r}. If it is anything else, use {ignore}"
+            )
+        if re.fullmatch(THIRD_ITEM, keys[at]):
+            raise ValueError(
+                f"the column {header[at]!r} seems to name a third item. {NOT_READ}. "
+                f"If it is something else, use {ignore}"
+            )
     return {role: at for role, (at,) in layout.items()}
 
 
-def _no_layout(header: list[str], named: Mapping[str, str]) -> ValueError:
-    absent = [name for name in named.values() if key(name) not in map(key, header)]
-    problem = f"there is no column {absent[0]!r}" if absent else "cannot tell who met and who won"
+def _no_layout(header: list[str], absent: Collection[str]) -> ValueError:
+    problem = f"there is no column {min(absent)!r}" if absent else "cannot tell who met and who won"
     return ValueError(
         f"{problem}. The columns are {', '.join(repr(name[:30]) for name in header[:30])}. "
-        "Name --winner and --loser, or --left and --right with one of --winner, --result or "
-        "--left-score and --right-score. A matrix needs the same labels on rows and columns"
+        "Name --winner and --loser. Or name --left and --right, and with them --winner, or "
+        "--left-wins and --right-wins (numbers of votes), or --left-score and --right-score (the "
+        f"score of one game). A matrix needs the same labels on rows and columns. {NOT_READ}"
     )
-
-
-def outcome_labels(left: str, right: str, cells: list[str], *, result: bool) -> dict[str, int]:
-    """What each label means, given the headings of the two sides and the outcome column's cells."""
-    left, right, present = key(left), key(right), {key(cell) for cell in cells}
-    home, away = (RIGHT, LEFT) if "away" in left or "home" in right else (LEFT, RIGHT)
-    labels = {**SIDES, **(RESULTS if result else {}), "home": home, "away": away}
-    # "A" is the away item beside "H", and the left item beside "B".
-    if "h" in present or "home" in left + right:
-        labels |= {"h": home, "d": TIE, "a": away}
-    elif left[-1:] + right[-1:] == "ab":
-        labels |= {"a": LEFT, "b": RIGHT}
-    return labels | {left: LEFT, right: RIGHT}

@@ -1,65 +1,52 @@
-"""``adaptive`` on the items that the verdicts leave open, on the data and on resamples of it."""
+"""``adaptive`` on the items that the verdicts leave open, on the votes and on resamples of them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
-from numpy.random import Generator
 
 from topk_lib import checks
-from topk_lib.checks import Array, Indices, Mask
-from topk_lib.draws import binomial
-from topk_lib.rules import find_rule
+from topk_lib.checks import Array
 from topk_lib.rules.pairs import adaptive_lead
-from topk_lib.rules.selection import largest
+from topk_lib.votes.bradley_terry import Fit
+from topk_lib.votes.evidence import IN, UNDECIDED, Verdicts
 
-WORK = 10**7  # cells of the matrix that a round robin, or all resamples, may visit: a few seconds
-LEAST_PANEL = 16
+WORK = 10**7  # cells of the matrix that the votes, or all resamples, may visit: a second or two
+PANEL = 12  # the opponents in a resample, and the fewest for the votes themselves
 
 
 class RoundRobin:
-    """``scores`` for the ``contenders``, who compete for ``places``, with no random choice.
+    """``scores`` for the undecided items: comparisons won less those lost, and then the ``fit``.
 
     ``top_k`` draws pivots, so its answer moves with the seed where comparisons form cycles. Here
-    every contender is compared with every other, and ``standing``, in [0, 1), breaks ties.
+    each is compared with all the others or, if they are many, with those nearest the boundary.
     """
 
-    def __init__(self, wins: Array, ties: Array, contenders: Indices, places: int) -> None:
-        self.wins, self.ties, self.met = wins, ties, wins + wins.T
-        self.contenders, self.places = contenders, places
-        self.affordable = WORK // max(1, len(contenders) * len(wins))
+    def __init__(self, fit: Fit, decided: Verdicts, k: int) -> None:
+        self.open, self.places = decided == UNDECIDED, k - (decided == IN).sum()
+        self.votes = replace(fit.votes, wins=fit.votes.wins * (self.open[:, None] | self.open))
+        opponents = WORK // (self.open.sum() * len(decided))
+        self.affordable = opponents // min(PANEL, self.open.sum())
+        won = self._play(self.votes.wins[None], fit.scores, max(PANEL, opponents))[0]
+        self.scores: Array = won * (np.ptp(fit.scores) + 1) + fit.scores
 
-    def scores(self, leads: Array) -> Array:
-        """Wins minus losses among the contenders, plus a fraction from the pooled ``leads``."""
-        rates = np.divide(self.wins, self.met, out=np.full_like(leads, 0.5), where=self.met > 0)
-        scores = ((leads > 1e-9).sum(1) + rates.mean(1)) / len(leads)
-        # Of very many contenders, only those nearest the boundary serve as opponents.
-        ranked = self.contenders[np.argsort(-scores[self.contenders], kind="stable")]
+    def resample(self, count: int, rng: np.random.Generator) -> Iterator[Array]:
+        """Batches of scores, from votes redrawn at rates just short of 0 and 1."""
+        P = (self.votes.wins + 0.5) / (self.votes.met + 1)
+        for batch in checks.slabs(count, P.size):
+            yield self._play(
+                self.votes.redraw(P, batch.stop - batch.start, rng), self.scores, PANEL
+            )
+
+    def _play(self, wins: Array, scores: Array, opponents: int) -> Array:
+        """The results against so many ``opponents``, from where ``scores`` put the boundary."""
+        ranked = np.flatnonzero(self.open)[np.argsort(-scores[self.open], kind="stable")]
         nearest = np.argsort(abs(np.arange(len(ranked)) + 0.5 - self.places), kind="stable")
-        panel = ranked[nearest[: max(LEAST_PANEL, self.affordable)]]
-        a, b = np.nonzero(self.contenders[:, None] != panel)
-        i, j = self.contenders[a], panel[b]
-        signs = np.sign(adaptive_lead(self.wins, i, j))
-        return np.asarray(scores + np.bincount(i, signs, len(scores)))
-
-    def resample(self, count: int, rng: Generator) -> Iterator[Mask]:
-        """Batches of resamples, each marking the contenders that take the places."""
-        for batch in checks.slabs(count, self.wins.size // 8):
-            yield self._select(self._redraw(batch.stop - batch.start, rng), rng)
-
-    def _redraw(self, count: int, rng: Generator) -> Array:
-        """Draw the contenders' decisive votes afresh, at rates kept just short of 0 and 1."""
-        wanted = np.isin(np.arange(len(self.wins)), self.contenders)
-        i, j = np.nonzero(np.triu(wanted[:, None] | wanted, 1))
-        tied, decisive = self.ties[i, j] / 2, (self.met - self.ties)[i, j].clip(0)
-        rate, whole = (self.wins[i, j] - tied + 0.5) / (decisive + 1), decisive.round().clip(1)
-        drawn = tied + binomial(whole, rate, rng, (count, len(i))) * (decisive / whole)
-        wins = np.zeros((count, *self.wins.shape))
-        wins[:, i, j], wins[:, j, i] = drawn, self.met[i, j] - drawn
-        return wins
-
-    def _select(self, wins: Array, rng: Generator) -> Mask:
-        i, j = np.nonzero(self.contenders[:, None] != self.contenders)
-        signs = np.sign(adaptive_lead(wins, self.contenders[i], self.contenders[j]))
-        return largest(signs.reshape(len(wins), len(self.contenders), -1).sum(2), self.places, rng)
+        panel = np.isin(np.arange(len(scores)), ranked[nearest[:opponents]])
+        i, j = np.nonzero(np.triu(np.outer(self.open, panel) | np.outer(panel, self.open), 1))
+        signs = np.zeros(wins.shape, "i1")
+        for part in checks.slabs(len(i), 8 * len(wins) * len(scores)):
+            signs[:, i[part], j[part]] = np.sign(adaptive_lead(wins, i[part], j[part]))
+        return np.asarray((signs - signs.swapaxes(1, 2))[..., panel].sum(2), float)

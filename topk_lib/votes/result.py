@@ -9,12 +9,15 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 from typing import Any
 
-BRADLEY_TERRY = "bradley-terry"
+METHODS = ("auto", "adaptive", "bradley-terry")
+IN_GROUP = "in (main group)"  # an item that unplaced ones could push out of the top
 RUNNERS_UP = 15  # how many items beyond the top K a table or plot shows
 LEFT_OUT = {
     "empty": "empty",
     "self_pairs": "where an item meets itself",
     "zero_count": "with a count of 0",
+    "no_result": "with no result",
+    "skipped": "skipped",
 }
 
 
@@ -23,7 +26,7 @@ class Item:
     """One item's result.
 
     ``share`` is its share of the resamples in the top K, and ``verdict`` is "in", "out",
-    "undecided" or "unplaced". The ``basis`` of an "in" or "out" is "sst" or "bradley-terry".
+    "in (main group)", "undecided" or "unplaced". The first three have the ``basis`` "sst".
     """
 
     name: str
@@ -62,9 +65,8 @@ class Ranking:
         return self.items[: self.k + RUNNERS_UP]
 
     def remark(self, item: Item) -> str:
-        """The item's verdict, with what it rests on and whether the item is level."""
-        model = " (Bradley–Terry)" if item.basis == BRADLEY_TERRY else ""
-        return item.verdict + model + (", level" if item.name in self.level else "")
+        """The item's verdict, and whether the item is level."""
+        return item.verdict + (", level" if item.name in self.level else "")
 
     def headline(self) -> str:
         """The top K in one sentence."""
@@ -86,8 +88,6 @@ class Ranking:
             "'in' and 'out' holds at once with 95% confidence, if the votes are independent and "
             "the items have a true order (SST)."
         )
-        if any(item.basis == BRADLEY_TERRY for item in self.items):
-            verdicts += " Those marked Bradley–Terry also assume that model."
         shares = f"Share: how often an item is in the top {self.k} in {self.resamples:,} resamples."
         lines = [verdicts, shares * bool(self.resamples), f"Method: {self.method}. {self.reason}"]
         return [line for line in (*lines, rows * bool(self.rows), *self.notes) if line]
@@ -97,8 +97,9 @@ class Ranking:
         for item in self.leading():
             record = (f"{count:,.12g}" for count in (item.wins, item.votes))
             table.append((item.name, self.remark(item), percent(item.share), *record))
-        if more := len(self.items) - len(self.leading()):
-            table.append((f"… and {more:,} more", "", "", "", ""))
+        if rest := self.items[len(self.leading()) :]:
+            share = f"{sum(item.share or 0 for item in rest):.0%}" * bool(self.resamples)
+            table.append((f"… {len(rest):,} more, together", "", share, "", ""))
         return [tuple(map(printable, row)) for row in table]
 
     def __repr__(self) -> str:

@@ -1,14 +1,16 @@
-"""A delimited file or a DataFrame, seen as columns of text."""
+"""A file or a DataFrame, seen as columns of text."""
 
 from __future__ import annotations
 
 import csv
 import io
 import itertools
+import math
 import os
+import re
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from array import array
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,12 +18,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-SEPARATORS = ",;\t|"
-HEAD_BYTES = 2**20
-HEAD_ROWS = 30
+from topk_lib.checks import Array, Mask
 
-# Whether a row is a header, given the row under it.
-IsHeader = Callable[[list[str], list[str]], bool]
+SEPARATORS = ",;\t|"
+HEAD_BYTES, HEAD_ROWS = 2**20, 30  # how far down a file its header is looked for
+MAX_NUMBER = 10**9
+STRAY_QUOTE = "a quotation mark is not closed where its cell ends: remove it, or close it"
+
+IsHeader = Callable[[list[str], list[str]], bool]  # given a row, and the first cells below it
 
 
 @dataclass(frozen=True)
@@ -32,14 +36,10 @@ class Column:
     texts: list[str]
     codes: NDArray[Any]
 
-    def map(self, meaning: Callable[[str], object], dtype: DTypeLike) -> NDArray[Any]:
-        return np.array([meaning(text) for text in self.texts], dtype).take(self.codes)
-
-    def uses(self) -> Counter[str]:
-        uses = Counter[str]()
-        for code, count in zip(*np.unique(self.codes, return_counts=True), strict=True):
-            uses[self.texts[code]] += count
-        return uses
+    def map(self, meaning: Callable[[str], object], dtype: DTypeLike = bool) -> NDArray[Any]:
+        """The meaning of each row's cell."""
+        meanings = np.array([meaning(text) for text in self.texts], dtype)
+        return meanings.take(self.codes) if meanings.any() else np.zeros(len(self.codes), dtype)
 
     def __getitem__(self, row: int) -> str:
         return self.texts[int(self.codes[row])]
@@ -53,22 +53,71 @@ def clean(cell: object) -> str:
     return text[1:-1].strip() if text.count('"') == 2 and text[0] == text[-1] == '"' else text
 
 
-class Frame:
-    """A DataFrame. If its rows and columns have the same labels, those are its first column."""
+def number(text: str, separator: str = ",") -> float:
+    """The number in a cell. It is NaN if there is none, or if a mark may separate thousands.
 
-    separator, skipped = ",", ()
+    >>> [number(text, ";") for text in ("2,5", "2.5", "1,200", "1.200")]
+    [2.5, 2.5, nan, nan]
+    """
+    marks = ",." if separator == ";" else ","
+    if re.fullmatch(rf"-?[1-9]\d{{0,2}}[{marks}]\d{{3}}", text):
+        return math.nan
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan
+
+
+class Sheet:
+    """A table under a ``header``. ``notes`` account for any lines that are not rows of it."""
+
+    header: list[str]
+    first_cells: list[str]
+    notes: list[str]
+    separator = ","
+
+    def read(self, positions: Sequence[int]) -> list[Column]:
+        raise NotImplementedError
+
+    def where(self, row: int) -> str:
+        raise NotImplementedError
+
+    def refuse(self, bad: Mask, problem: Callable[[int], str]) -> None:
+        """Raise an error that names the first bad row, if there is one."""
+        if count := np.count_nonzero(bad):
+            row, more = int(bad.argmax()), f" (the first of {count:,})" * int(count > 1)
+            raise ValueError(f"{self.where(row)}{more}: {problem(row)}")
+
+    def numbers(self, column: Column, used: Mask, least: float = 0) -> Array:
+        """A column of counts or scores, with 0 in the rows that are not ``used``."""
+        values = column.map(lambda text: number(text, self.separator), float)
+        wanted = f"a number {'from 0' if least == 0 else 'up'} to 1e9, with no thousands separator"
+        self.refuse(
+            used & ~((values >= least) & (abs(values) <= MAX_NUMBER)),
+            lambda row: f"{column[row][:60]!r} under {column.name!r} is not {wanted}",
+        )
+        return np.where(used, values, 0)
+
+
+class Frame(Sheet):
+    """A DataFrame. If its rows and columns have the same labels, those are its first column."""
 
     def __init__(self, frame: Any) -> None:
         if not hasattr(frame, "iloc") or frame.ndim != 2:
             raise TypeError(f"expected a path or a pandas DataFrame, not {type(frame).__name__}")
-        self.labels = frame.index
-        if len(frame) == frame.shape[1] and set(frame.index) == set(frame.columns):
+        if frame.empty:
+            raise ValueError("there are no comparisons")
+        self.labels, self.notes = frame.index, []
+        if len(frame) <= frame.shape[1] and set(frame.index) <= set(frame.columns):
             frame = frame.reset_index(allow_duplicates=True)
         self.frame, self.header = frame, [clean(name) for name in frame.columns]
-        self.below = [clean(cell) for cell in frame.iloc[0]] if len(frame) else []
+        self.first_cells = [clean(cell) for cell in frame.iloc[:HEAD_ROWS, 0]]
 
     def read(self, positions: Sequence[int]) -> list[Column]:
-        factors = {at: self.frame.iloc[:, at].factorize() for at in positions}
+        try:
+            factors = {at: self.frame.iloc[:, at].factorize() for at in positions}
+        except TypeError:
+            raise ValueError("a cell holds a list: teams and full rankings are not read") from None
         return [  # A missing value has the code -1, which picks the blank at the end.
             Column(self.header[at], [*map(clean, values), *[""] * int(-1 in codes)], codes)
             for at, (codes, values) in factors.items()
@@ -78,116 +127,126 @@ class Frame:
         return f"the row with index {self.labels[row]}"
 
 
-class File:
-    """A delimited text file, whose header may stand under a title."""
+class Delimited(Sheet):
+    """Delimited text in UTF-8, whose header may stand under a title."""
 
-    def __init__(self, path: str | os.PathLike[str], encoding: str, is_header: IsHeader) -> None:
-        import pyarrow as pa
-
-        self.path, self.encoding = Path(path).expanduser(), encoding
-        if not self.path.is_file():
-            raise ValueError(f"there is no file {str(path)!r}")
-        with pa.input_stream(self.path) as stream:
-            head = stream.read(HEAD_BYTES)
-        self.head, self.whole = head.decode(encoding, errors="replace"), len(head) < HEAD_BYTES
-        if "\0" in self.head:
-            raise self._not_text()
-        if self.head.lstrip("\ufeff[ \r\n").startswith("{"):
+    def __init__(self, data: bytes, is_header: IsHeader) -> None:
+        self.data, head = data, data[:HEAD_BYTES].decode("utf-8-sig", "replace")
+        if "\0" in head:
+            raise UnicodeError
+        if head.lstrip("[ \r\n").startswith("{"):
             raise ValueError(
-                "the file looks like JSON: save it as CSV, or pass a DataFrame to rank"
+                "the file looks like JSON: only JSON Lines is read, from a .jsonl file"
             )
-        self.separator, self.above, self.lines, self.header, self.below = self._header(is_header)
-        self.skipped: list[int] = []
+        csv.field_size_limit(2**31 - 1)  # a cell may hold a whole conversation
+        found = []
+        for separator in SEPARATORS:
+            reader = csv.reader(io.StringIO(head, newline=""), delimiter=separator)
+            rows = [[*map(clean, row)] or [""] for row in itertools.islice(reader, 2 * HEAD_ROWS)]
+            for at, row in enumerate(rows[:HEAD_ROWS]):
+                below = [cells[0] for cells in rows[at + 1 :] if any(cells)]
+                found += [(row, below, separator, at + 1)] * any(row)
+        if not found:
+            raise ValueError("the file is empty: no comparisons")
+        widest = max(found, key=lambda this: len(this[0]))  # to quote in an error
+        chosen = next((this for this in found if is_header(*this[:2])), widest)
+        self.header, self.first_cells, self.separator, self.header_row = chosen
+        self.notes = [f"The header is row {self.header_row}."] * (self.header_row > 1)
 
     def read(self, positions: Sequence[int]) -> list[Column]:
-        table = self._table([str(at) for at in positions])
+        return self._read_lines(positions) or self._read_rows(positions)
+
+    def where(self, row: int) -> str:
+        return f"row {self.header_row + 1 + row}"
+
+    def _read_lines(self, positions: Sequence[int]) -> list[Column] | None:
+        """Parse on all cores, and give up unless every line is one well-formed row."""
+        import pyarrow as pa
+        from pyarrow import csv as arrow
+
+        data, above = self.data, self.data[:HEAD_BYTES].splitlines(True)[: self.header_row]
+        start, names = sum(map(len, above)), [str(at) for at in range(len(self.header))]
+        types = {names[at]: pa.dictionary(pa.int32(), pa.string()) for at in positions}
+        try:
+            table = arrow.read_csv(
+                pa.py_buffer(data)[start:],
+                arrow.ReadOptions(block_size=4 * HEAD_BYTES, column_names=names),
+                arrow.ParseOptions(delimiter=self.separator, ignore_empty_lines=False),
+                arrow.ConvertOptions(include_columns=list(types), column_types=types),
+            )
+        except pa.ArrowInvalid:
+            return None
+        if any(line.count(b'"') % 2 for line in above) or (
+            data.find(b'"', start) >= 0 and len(table) != data.count(above[-1][-1:], start, -1) + 1
+        ):
+            return None  # quotation marks have joined some lines
         columns = [column.combine_chunks() for column in table.columns]
         return [
             Column(self.header[at], [*map(clean, c.dictionary.tolist())], np.from_dlpack(c.indices))
             for at, c in zip(positions, columns, strict=True)
         ]
 
-    def where(self, row: int) -> str:
-        number = self.above + 2 + row
-        for skipped in self.skipped:
-            number += skipped <= number
-        return f"row {number}"
-
-    def _rows(self, separator: str) -> Iterator[tuple[int, list[str]]]:
-        reader = csv.reader(io.StringIO(self.head, newline=""), delimiter=separator)
-        return ((reader.line_num, [clean(cell) for cell in row]) for row in reader)
-
-    def _header(self, is_header: IsHeader) -> tuple[str, int, int, list[str], list[str]]:
-        """The first row that is a header or, for the error message, the first of the widest."""
-        found = []
-        for separator in SEPARATORS:
-            head = enumerate(itertools.islice(self._rows(separator), HEAD_ROWS))
-            rows = [(separator, at, lines, row) for at, (lines, row) in head if any(row)]
-            below = [*(row[-1] for row in rows[1:]), []]
-            found += [(*this, under) for this, under in zip(rows, below, strict=False)]
-        if not found:
-            raise ValueError("the file is empty: no comparisons")
-        widest = max(found, key=lambda this: len(this[3]))
-        return next((this for this in found if is_header(this[3], this[4])), widest)
-
-    def _table(self, keys: list[str]) -> Any:
-        """Parse on all cores. If that fails, parse in order, which knows the number of each row."""
-        import pyarrow as pa
-
+    def _read_rows(self, positions: Sequence[int]) -> list[Column]:
+        """Parse a row at a time, which allows for cells of several lines, and names any bad row."""
+        lines = io.TextIOWrapper(io.BytesIO(self.data), "utf-8-sig", newline="").readlines()
+        reader = csv.reader(lines, delimiter=self.separator, strict=True)
+        seen: dict[int, dict[str, int]] = {at: {} for at in positions}
+        codes, quoted, width, row, line = array("i"), [], len(self.header), 0, 0
         try:
-            self._check_quotes()
-            try:
-                return self._parse(keys, careful=False)
-            except pa.ArrowInvalid:
-                return self._parse(keys, careful=True)
-        except (pa.ArrowInvalid, UnicodeError) as error:
-            if isinstance(error, UnicodeError) or "UTF8" in str(error):
-                raise self._not_text() from None
-            if "Empty CSV" in str(error) or "skip initial" in str(error):
-                raise ValueError("the file has a header but no comparisons") from None
-            raise ValueError(f"the rows do not match the header. {str(error)[:200]!r}") from None
+            for row, cells in enumerate(reader, 1):
+                if reader.line_num > line + 1:
+                    quoted.append((row, lines[line : reader.line_num]))
+                line = reader.line_num
+                if row <= self.header_row:
+                    continue
+                if len(cells) != width and any(map(clean, cells)):
+                    raise ValueError(f"row {row} has {len(cells)} cells, and the header {width}")
+                cells += [""] * (width - len(cells))
+                codes.extend([seen[at].setdefault(cells[at], len(seen[at])) for at in positions])
+        except csv.Error:
+            raise ValueError(f"row {row + 1}: {STRAY_QUOTE}") from None
+        by_column = zip(positions, np.reshape(codes, (-1, len(positions))).T, strict=True)
+        columns = [Column(self.header[at], [*map(clean, seen[at])], c) for at, c in by_column]
+        names = {text for column in columns[:2] for text in column.texts if text}
+        for row, joined in quoted:  # A line that names two items in their columns is a row.
+            split = [cells for text in joined if len(cells := text.split(self.separator)) >= width]
+            if sum(names >= {clean(cells[at]) for at in positions[:2]} for cells in split) > 1:
+                raise ValueError(f"row {row}: {STRAY_QUOTE}")
+        if quoted:
+            self.notes.append(f"Rows of several lines: {len(quoted):,}, from row {quoted[0][0]}.")
+        return columns
 
-    def _parse(self, keys: list[str], *, careful: bool) -> Any:
-        import pyarrow as pa
-        from pyarrow import csv as arrow
 
-        def skip_if_blank(row: Any) -> str:
-            if row.text.replace(self.separator, "").strip():
-                return "error"
-            self.skipped.append(row.number)
-            return "skip"
+def open_sheet(source: Any, encoding: str, is_header: IsHeader) -> Sheet:
+    """A DataFrame, or a file in the format that its suffix names."""
+    if not isinstance(source, str | os.PathLike):
+        return Frame(source)
+    import pyarrow as pa
 
-        self.skipped, names = [], [str(at) for at in range(len(self.header))]
-        reading = arrow.ReadOptions(
-            use_threads=not careful,
-            block_size=4 * HEAD_BYTES,
-            skip_rows=self.lines,
-            column_names=names,
-            encoding=self.encoding,
+    path = Path(source).expanduser()
+    if not path.is_file():
+        raise ValueError(f"there is no file {str(source)!r}")
+    with pa.input_stream(path) as stream:  # which decompresses
+        data = stream.read()
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix not in (".xlsx", ".parquet") and encoding != "utf-8":
+        data = data.decode(encoding).encode()
+    if suffix not in (".xlsx", ".parquet", ".jsonl", ".ndjson"):
+        return Delimited(data, is_header)
+    import pandas as pd
+
+    file = io.BytesIO(data)
+    try:
+        if suffix == ".parquet":
+            return Frame(pd.read_parquet(file))
+        if suffix != ".xlsx":
+            return Frame(pd.read_json(file, lines=True, dtype=False, encoding="utf-8-sig"))
+        book = pd.read_excel(
+            file, None, header=None, dtype=object, na_filter=False, engine="openpyxl"
         )
-        parsing = arrow.ParseOptions(
-            delimiter=self.separator,
-            newlines_in_values=careful,
-            ignore_empty_lines=False,
-            invalid_row_handler=skip_if_blank if careful else None,
-        )
-        types = dict.fromkeys(keys, pa.dictionary(pa.int32(), pa.string()))
-        converting = arrow.ConvertOptions(include_columns=keys, column_types=types)
-        return arrow.read_csv(self.path, reading, parsing, converting)
-
-    def _check_quotes(self) -> None:
-        """A quote that never closes would swallow every row after it."""
-        if self.whole and '"' in self.head:
-            self.head += "\n\n"
-            *_, (_, last) = rows = list(self._rows(self.separator))
-            if last:
-                raise ValueError(f"row {len(rows)}: a quotation mark is never closed")
-
-    def _not_text(self) -> ValueError:
-        return ValueError(
-            f"the file is not {self.encoding} text: save it as CSV in UTF-8, "
-            "or name its encoding, as in --encoding cp1252 or --encoding utf-16"
-        )
-
-
-Sheet = File | Frame
+    except Exception as error:  # each library has its own kinds
+        raise ValueError(f"cannot read it as a {suffix} file: {error}") from None
+    if len(used := [name for name in book if not book[name].empty]) > 1:
+        raise ValueError(f"it has several sheets ({', '.join(used)}): save the votes by themselves")
+    text = "".join(book[name].to_csv(header=False, index=False) for name in used)
+    return Delimited(text.encode(), is_header)
