@@ -78,6 +78,11 @@ sharp_constant: {}
 
 adaptive_rule: {}
 
-real_votes: {}
+real_votes:
+  k: 3
+  least_votes: 1500
+  rules: [sinh, count]
+  trials: 300
+  seed: 1
 
 own_rule: {}
