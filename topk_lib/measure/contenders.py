@@ -97,12 +97,13 @@ def select_among(
         if not is_built_in(rule):  # the built-in rules treat all columns alike
             labels = rng.permuted(labels, axis=1)
             wins = np.take_along_axis(wins, labels.argsort(axis=1)[:, None], axis=-1)
+        listed = wins.reshape(*wins.shape[:-3], -1, n)
 
         def beats(trial: Indices, item: Indices, pivot: Indices) -> Mask:
             leads = []
             for part in checks.slabs(len(trial), 2 * width):
                 t, i, j = trial[part], item[part], pivot[part]
-                x, y = wins[..., t, i, :], wins[..., t, j, :]
+                x, y = (listed.take(t * len(items) + row, axis=-2) for row in (i, j))
                 leads.append(decide(Rows(x, y, labels[t, items[i]], labels[t, items[j]], r), rng))
             return is_positive(np.concatenate(leads), rng)
 

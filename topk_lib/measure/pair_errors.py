@@ -22,8 +22,8 @@ from topk_lib.rules.rule import Rule, Setting
 
 GRID = Grid(fineness=2, odds=25)  # a bound needs far tails, and few digits
 STRENGTH_STEP = 1.3  # columns whose information is within this factor are taken as one kind
-RATES = np.geomspace(0.25, 8, 8)  # the exponents to try, in units of one over the sum's noise
-CUT = 12  # a score is cut off where it would multiply the bound by exp(CUT)
+RATES = np.geomspace(0.5, 8, 9)  # the exponents to try, in units of one over the sum's noise
+CUTS = np.array([8, 14, 22])  # a score is cut off where it would multiply the bound by exp of these
 HEIGHTS = 16  # how many heights are tried, for a rule in which the largest score can decide
 
 Terms = list[tuple[Law, float]]  # each law, and how many independent scores have it
@@ -94,12 +94,12 @@ def _sum_error(terms: Terms) -> float:
     """At most the chance that the scores add up to zero or less."""
     noise = sum(2 * count * law.chances @ np.minimum(law.values, 0) ** 2 for law, count in terms)
     rates = RATES / math.sqrt(noise + 1e-20)
-    cut_off, moment = np.zeros(len(rates)), np.zeros(len(rates))
+    cut_off, moment = np.zeros((2, len(CUTS), len(RATES)))
     for (values, chances, _), count in terms:
-        exponent = -np.outer(rates, values)
-        kept = exponent < CUT
+        exponent = -np.outer(rates, values).clip(-CUTS[-1], 100)
+        kept = exponent < CUTS[:, None, None]
         cut_off += count * (~kept @ chances)
-        moment += count * np.log(np.exp(exponent.clip(-100, CUT)) * kept @ chances + 1e-300)
+        moment += count * np.log((np.exp(exponent) * kept) @ chances + 1e-300)
     return float((cut_off + np.exp(moment.clip(max=0))).min())
 
 

@@ -67,7 +67,7 @@ def _binomial_drawer(size: int, chances: Array, expected: int) -> Drawer:
     steps = CELLS * (below / below[:, -1:] + np.arange(len(rates))[:, None]).ravel()
     ends = np.searchsorted(steps, np.arange(len(rates) * CELLS + 1), "right")
     table = np.where(ends[:-1] == ends[1:], ends[:-1] % (size + 1), -1).astype(small)
-    first_cell = (kind * CELLS).astype(np.intp)
+    first_cell = (kind * CELLS).astype(np.min_scalar_type(len(table)))
 
     def draw(count: int, rng: Generator) -> Array:
         draws = count * len(chances)

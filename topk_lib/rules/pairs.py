@@ -17,7 +17,6 @@ from topk_lib.checks import Array, Indices
 from topk_lib.rules.adaptive_top_k import adaptive_top_k
 from topk_lib.rules.rows import Rows, UnevenRows
 from topk_lib.rules.rule import OwnRule, Rule, Setting, largest_score, total
-from topk_lib.rules.samples import coin_tally
 from topk_lib.rules.standardised import SADDLE, STEEPNESS, divide, rarity_weight, safe_sinh
 
 
@@ -94,9 +93,10 @@ def sinh_lead(wins: Array, i: Indices, j: Indices) -> Array:
 
 def _tally(leads: Array, rng: Generator) -> Array:
     """One vote for each block on the first axis, by a coin where the block is tied."""
-    votes = np.sign(leads)
-    tied = len(votes) - abs(votes).sum(axis=0, dtype=np.int16)
-    tally: Array = votes.sum(axis=0, dtype=np.int16) + coin_tally(tied, rng)
+    words = rng.integers(2**64, size=leads.size // 64 + 1, dtype=np.uint64)
+    coins = np.unpackbits(words.view(np.uint8), count=leads.size).view(np.int8)
+    ayes = leads >= coins.reshape(leads.shape)  # a lead of 0 passes only a coin of 0
+    tally: Array = 2.0 * ayes.sum(axis=0, dtype=np.int16) - len(leads)
     return tally
 
 
