@@ -20,10 +20,10 @@ def test_the_worst_planted_size_depends_on_the_rule():
 
 @pytest.mark.parametrize("rule", tk.rules.RULES)
 def test_it_beats_the_named_instances_and_tells_which_ratios_are_unbounded(rule):
-    found = tk.worst_case(24, rule)
-    named = [tk.competitive_ratio(C, rule) for C in families.suite(24).values()]
-    assert found.ratio.high >= max(e.low for e in [*named, tk.worst_planted(24, rule).ratio])
-    assert found.instance.n == 24
+    found = tk.worst_case(48, rule)
+    named = [tk.competitive_ratio(C, rule) for C in families.suite(48).values()]
+    assert found.ratio.high >= max(e.low for e in [*named, tk.worst_planted(48, rule).ratio])
+    assert found.instance.n == 48
     assert found.ratio == tk.competitive_ratio(found.instance, rule)
     assert found.growing == (rule in ("count", "max", "combined", "cubes"))
     assert "lower bound" in str(found)
@@ -43,7 +43,7 @@ def test_it_finds_a_weakness_near_one():
     def heads_only(x, y, r):
         return (x - y) / np.sqrt(x + y + 1)
 
-    found = tk.worst_case(8, tk.additive(heads_only))
+    found = tk.worst_case(64, tk.additive(heads_only))
     assert found.growing
     assert found.instance.p.max() > 0.99
 

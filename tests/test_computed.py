@@ -147,7 +147,7 @@ def test_r_min_is_narrow_has_no_seed_and_agrees_with_the_simulator(rule, C, targ
     assert found.high - found.low <= 0.004 * found.value + whole_blocks
     curve = tk.measure.complexity.success_curve(C, rule, 1 - target)
     _, mean, variance = curve.batch(found.value, 200_000, np.random.default_rng(0))
-    assert abs(mean - curve.computed(found.value).value) < 4 * math.sqrt(variance)
+    assert abs(mean - curve.computed(found.value, False).value) < 4 * math.sqrt(variance)
 
 
 def test_a_score_that_draws_or_has_hidden_near_ties_is_simulated():

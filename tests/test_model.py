@@ -58,6 +58,10 @@ FAIR = np.full((3, 3), 0.5)
 C = tk.Domination([0.6], [0.5])
 
 
+def own(x, y, r):
+    return (x - y).sum(axis=-1)
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -74,14 +78,14 @@ C = tk.Domination([0.6], [0.5])
         (lambda: tk.TopK(FAIR[:2], 1), "square"),
         (lambda: tk.TopK(FAIR, 0), "k must be .* 1 to 2"),
         (lambda: tk.TopK(FAIR, 3), "k must be .* 1 to 2"),
-        (lambda: tk.success_probability(C, "median", 3), "count, cubes, max, oracle"),
+        (lambda: tk.success_probability(C, "median", 3), "count, max, .*, oracle"),
         (lambda: tk.success_probability(tk.TopK(FAIR, 1), "median", 3), "majority"),
         (lambda: tk.success_probability(C, "count", 0), "r must be"),
         (lambda: tk.success_probability(C, "count", 10**16), "r must be"),
-        (lambda: tk.success_probability(families.max_failure(10**7, 0.1), "cubes", 3), "n, to"),
+        (lambda: tk.success_probability(families.max_failure(10**7, 0.1), own, 3), "n, to"),
         (lambda: tk.sample_complexity(C, "count", target=1), "target"),
         (lambda: tk.sample_complexity(C, "cubes", precision=0), "precision"),
-        (lambda: tk.sample_complexity(C, "cubes", 0.5001), "trials"),
+        (lambda: tk.sample_complexity(C, own, 0.5001), "trials"),
         (lambda: tk.sample_complexity(families.top_k_gap(8, 2, 0.1), "oracle"), "2 to 7"),
         (lambda: tk.sample_complexity([0.6, 0.5], "count"), "Domination or TopK"),
         (lambda: tk.competitive_ratio(tk.Domination([0.5], [0.5]), "max"), "no information"),

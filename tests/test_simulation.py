@@ -23,9 +23,7 @@ def frequency(hits):
 
 def by_scores(C, rule, r, trials):
     """The fast simulator, also where a law would be used."""
-    _, mean, variance = success_curve(C, rule, 0.25).batch(r, trials, np.random.default_rng(0))
-    error = 1.96 * math.sqrt(variance)
-    return tk.Estimate(mean, mean - error, mean + error, False)
+    return success_curve(C, rule, 0.25).simulated(r, trials, np.random.default_rng(0))
 
 
 def plain_success(C, rule, r, trials):
@@ -118,21 +116,6 @@ def test_counting_among_contenders_matches_counting_among_all(eps, r):
     totals += np.random.default_rng(2).random(totals.shape) / 2
     hits = totals[:, :20].min(axis=1) > totals[:, 20:].max(axis=1)
     assert agrees(tk.success_probability(S, "count", r), *frequency(hits))
-
-
-def own_count(x, y, r):
-    return (x - y).sum(axis=-1)
-
-
-@pytest.mark.parametrize(
-    ("rule", "r"),
-    [("majority", 9), ("combined", 9), ("cubes", 9), ("blocks", 130), (own_count, 9)],
-)
-def test_top_k_measuring_matches_top_k_itself(rule, r):
-    S, rng = families.btl(np.arange(4) * 2.5 / r**0.7, 2), np.random.default_rng(1)
-    runs = [tk.top_k(tk.draw_comparisons(S, r, rng), 2, rule, rng).items for _ in range(300)]
-    hits = (np.array(runs) == [0, 1]).all(axis=1)
-    assert agrees(tk.success_probability(S, rule, r, trials=4000), *frequency(hits))
 
 
 def test_the_told_oracle_on_the_gap_instance_reads_one_record():

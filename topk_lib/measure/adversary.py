@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.random import Generator
 
 from topk_lib import checks
 from topk_lib.measure import progress, shapes
-from topk_lib.measure.complexity import sample_complexity, success_probability
+from topk_lib.measure.complexity import sample_complexity, success_curve
 from topk_lib.measure.curve import OutOfReach
 from topk_lib.measure.estimate import Estimate, digits
 from topk_lib.measure.noisy_search import trials_for
@@ -28,6 +28,7 @@ HEATS = ((5, 1 / 32), (2, 1 / 8), (1, 1 / 3))
 ROUGH = 0.2  # the precision of a simulated r_min that only guides the search
 SWEEPS = 3  # through all the numbers of a shape, at most
 FURTHER, GROWTH = 4, 1.25  # still growing: with 1/4 of the information, the ratio is 1.25 times
+PLANTED_NORM = 0.02  # gaps so small that the ratio no longer depends on them
 MAX_SUITE = 4096  # the suite lists every coordinate, which takes too long beyond this
 
 
@@ -103,9 +104,12 @@ def worst_case(
         leader = search.hardest(starts)
         # An unbounded ratio has no peak to find, so one climb is enough.
         shape = search.hardest(map(climb, [leader] if grows(leader) else starts))
-        named = [families.planted(n, worst_planted(n, rule, target, search.rng).s)]
+        named = [
+            families.planted(n, _hardest_size(n, PLANTED_NORM, rule, target, precision, search.rng))
+        ]
         named += families.suite(n).values() if 2 <= n <= MAX_SUITE else []
-        winner = search.hardest([shape, *named])
+        finalists: list[Shape | Domination] = [shape, *named]
+        winner = search.hardest(finalists)
         return WorstCase(make(winner), *search.measure(winner, precision), grows(shape))
 
 
@@ -115,7 +119,7 @@ def worst_planted(
     target: float = 0.75,
     seed: checks.Seed = 0,
     *,
-    norm: float = 0.02,
+    norm: float = PLANTED_NORM,
     precision: float = 0.05,
 ) -> WorstPlanted:
     """Search ``families.planted(n, s, norm)`` for the ``s`` on which ``rule`` needs most samples.
@@ -123,24 +127,30 @@ def worst_planted(
     The winner is measured afresh, so luck in the search does not inflate its figures.
     """
     n, rng = checks.whole("n", n, 1, checks.MAX_COORDINATES), np.random.default_rng(seed)
+    with progress.shown("worst planted"):
+        s = _hardest_size(n, norm, rule, target, precision, rng)
+        C = families.planted(n, s, norm)
+        needed = sample_complexity(C, rule, target, rng, precision=precision)
+    return WorstPlanted(s, needed, needed / sample_complexity(C, "oracle", target))
 
+
+def _hardest_size(
+    n: int, norm: float, rule: RuleLike, target: float, precision: float, rng: Generator
+) -> int:
     def make(s: int) -> Domination:
         return families.planted(n, s, norm)
 
     search = _Search(make, rule, target, precision, rng, by_ratio=False)
-    with progress.shown("worst planted"):
-        s = search.hardest([families.hard_size(n), *shapes.sizes(n, 2)])
-        s = search.hardest([s, *shapes.near(s, n, 9, 1.6)])
-        needed = sample_complexity(make(s), rule, target, rng, precision=precision)
-    return WorstPlanted(s, needed, needed / sample_complexity(make(s), "oracle", target))
+    s = search.hardest([families.hard_size(n), *shapes.sizes(n, 2)])
+    return search.hardest([s, *shapes.near(s, n, 9, 1.6)])
 
 
-class _Search(Generic[Key]):
+class _Search:
     """Compares instances for one rule, by their ratios or else by their r_min."""
 
     def __init__(
         self,
-        make: Callable[[Key], Domination],
+        make: Callable[[Any], Domination],
         rule: RuleLike,
         target: float,
         precision: float,
@@ -152,8 +162,8 @@ class _Search(Generic[Key]):
         self.trials = trials_for(checks.between("precision", precision, 0.001, 0.5), target)
         self.make, self.rule, self.target, self.rng = make, rule, target, rng
         self.by_ratio = by_ratio
-        self.units: dict[Key, Estimate] = {}
-        self.ratios: dict[Key, Estimate] = {}
+        self.units: dict[Hashable, Estimate] = {}
+        self.ratios: dict[Hashable, Estimate] = {}
 
     def hardest(self, keys: Iterable[Key]) -> Key:
         """The hardest of these, starting from the first.
@@ -171,7 +181,7 @@ class _Search(Generic[Key]):
             worst = rival
         return worst
 
-    def measure(self, key: Key, precision: float) -> tuple[Estimate, Estimate]:
+    def measure(self, key: Hashable, precision: float) -> tuple[Estimate, Estimate]:
         """The rule's r_min and ratio. Past the limit on r, only their lower ends are known."""
         C = self.make(key)
         try:
@@ -180,13 +190,13 @@ class _Search(Generic[Key]):
             needed = Estimate(checks.MAX_R, checks.MAX_R, math.inf, exact=False)
         return needed, needed / self._unit(key)
 
-    def ratio(self, key: Key) -> Estimate:
+    def ratio(self, key: Hashable) -> Estimate:
         """The ratio as far as the search needs it."""
         if key not in self.ratios:
             self.ratios[key] = self.measure(key, ROUGH)[1]
         return self.ratios[key]
 
-    def _unit(self, key: Key) -> Estimate:
+    def _unit(self, key: Hashable) -> Estimate:
         if not self.by_ratio:
             return Estimate.exactly(1)
         if key not in self.units:
@@ -201,9 +211,8 @@ class _Search(Generic[Key]):
                     progress.report(f"the largest so far is {digits(ratio)}")
                     r = min(max(round(ratio * self._unit(key).value), 1), checks.MAX_R)
                     trials = max(int(share * self.trials), 32)
-                    success[key] = success_probability(
-                        self.make(key), self.rule, r, self.rng, trials=trials, target=self.target
-                    )
+                    curve = success_curve(self.make(key), self.rule, 1 - self.target)
+                    success[key] = curve.success(r, trials, self.rng, searching=True)
             best, *rest = sorted(keys, key=lambda key: success[key].value)[:keep]
             keys = [best, *(key for key in rest if success[key].low < success[best].high)]
             if len(keys) == 1:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from contextlib import suppress
 from functools import partial
 from typing import overload
 
@@ -14,9 +13,9 @@ from topk_lib import checks
 from topk_lib.checks import Array, Seed
 from topk_lib.measure import oracles, progress
 from topk_lib.measure.contenders import select_among
-from topk_lib.measure.curve import Curve, NotExact
+from topk_lib.measure.curve import Curve
 from topk_lib.measure.domination import domination_curve
-from topk_lib.measure.estimate import Z95, Bracket, Estimate
+from topk_lib.measure.estimate import Bracket, Estimate
 from topk_lib.measure.floor import bayes_curve
 from topk_lib.measure.noisy_search import MAX_TRIALS
 from topk_lib.measure.search import find_r_min
@@ -53,22 +52,9 @@ def success_probability(
     curve = success_curve(instance, rule, checks.error_rate(target), simulate=simulate)
     r = checks.whole("r", r, 1, checks.MAX_R)
     trials = checks.whole("trials", trials, 32, MAX_TRIALS)
-    if not simulate:
-        with suppress(NotExact):
-            return Estimate.exactly(curve.exact(r))
-    if not simulate and trials >= curve.worth:
-        with suppress(NotExact):
-            found = curve.computed(r)
-            if found.high - found.low < Z95 / math.sqrt(trials):  # no wider than a simulation's
-                return found
-    return _simulated(curve, r, trials, seed)
-
-
-def _simulated(curve: Curve, r: int, trials: int, seed: Seed) -> Estimate:
     with progress.shown("success"):
-        _, mean, variance = curve.batch(r, trials, np.random.default_rng(seed))
-    error = Z95 * math.sqrt(variance)
-    return Estimate(mean, max(mean - error, 0.0), min(mean + error, 1.0), exact=False)
+        measure = curve.simulated if simulate else curve.success
+        return measure(r, trials, np.random.default_rng(seed))
 
 
 def sample_complexity(
@@ -209,7 +195,9 @@ def boundary_success(
     curve = Curve(
         lambda _, trials, rng: select_among(instance, items, method, setting, trials, rng)
     )
-    return _simulated(curve, r, checks.whole("trials", trials, 32, MAX_TRIALS), seed)
+    trials = checks.whole("trials", trials, 32, MAX_TRIALS)
+    with progress.shown("success"):
+        return curve.simulated(r, trials, np.random.default_rng(seed))
 
 
 def tailored_complexity(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import NamedTuple, NoReturn
@@ -12,9 +13,10 @@ from numpy.random import Generator
 
 from topk_lib.checks import MAX_R, Array
 from topk_lib.measure import progress
-from topk_lib.measure.estimate import Estimate
+from topk_lib.measure.estimate import Z95, Estimate
 
 ROUNDING = 1e-13  # the most that rounding moves an exact success
+AS_GOOD = 0.5  # over the root of the trials: a wider interval is no gain on simulating
 UNSEEN = 2  # a simulation may have missed an outcome that was due this many times
 
 # Success can fall as r grows, so a crossing is confirmed at these multiples of it, and at the
@@ -30,7 +32,7 @@ class OutOfReach(ValueError):
     """The rule misses its target at every r up to the limit."""
 
 
-def _no_law(r: int) -> NoReturn:
+def _no_law(r: int, searching: bool = False) -> NoReturn:
     raise NotExact
 
 
@@ -49,7 +51,8 @@ class Curve:
     # (r, trials, rng) -> independent numbers in [0, 1], whose expectation is the success at r
     sample: Callable[[int, int, Generator], Array]
     exact: Callable[[int], float] = _no_law
-    computed: Callable[[int], Estimate] = _no_law
+    # (r, searching) -> the success. In a search it may be rough where it is far from the target.
+    computed: Callable[[int, bool], Estimate] = _no_law
     rounding: float = ROUNDING  # of the exact law
     worth: int = 0  # the computed law is used in place of this many trials, or more
     step: int = 1  # success changes only at multiples of this
@@ -64,6 +67,23 @@ class Curve:
         values = self.sample(r, trials, rng)
         variance = values.var(ddof=1) / len(values) + (UNSEEN / trials) ** 2
         return Batch(trials, float(values.mean()), float(variance))
+
+    def simulated(self, r: int, trials: int, rng: Generator) -> Estimate:
+        """One point, with its 95% interval."""
+        _, mean, variance = self.batch(r, trials, rng)
+        error = Z95 * math.sqrt(variance)
+        return Estimate(mean, max(mean - error, 0.0), min(mean + error, 1.0), exact=False)
+
+    def success(self, r: int, trials: int, rng: Generator, *, searching: bool = False) -> Estimate:
+        """One point, by the most accurate method that works."""
+        with suppress(NotExact):
+            return Estimate.exactly(self.exact(r))
+        with suppress(NotExact):
+            if trials >= self.worth:
+                found = self.computed(r, searching)
+                if searching or found.high - found.low < AS_GOOD / math.sqrt(trials):
+                    return found
+        return self.simulated(r, trials, rng)
 
     @property
     def last(self) -> int:

@@ -47,7 +47,7 @@ def domination_curve(
         return curve
     return replace(
         curve,
-        computed=lambda r: computed.rule_success(instance, rule, setting(r)),
+        computed=lambda r, searching: computed.rule_success(instance, rule, setting(r), searching),
         worth=computed.worth(instance),
         next_jump=next_threshold if rule is rules.combined else None,
     )

@@ -26,7 +26,7 @@ def oracle_curve(instance: Domination, alpha: float) -> Curve:
     return Curve(
         sample,
         partial(exact.oracle_success, instance),
-        partial(computed.oracle_success, instance, alpha=alpha),
+        partial(computed.oracle_success, instance, alpha),
         worth=computed.worth(instance),
         rising=True,
     )

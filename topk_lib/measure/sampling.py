@@ -85,7 +85,9 @@ def simulate_scores(
     instance: Domination, rule: Rule, setting: Setting, trials: int, rng: Generator
 ) -> Array:
     """The same for a built-in rule, whose weak scores need only be worked out once."""
-    return simulate_source(_source(instance, rule, setting), trials, rng, rule.threshold_at(setting))
+    return simulate_source(
+        _source(instance, rule, setting), trials, rng, rule.threshold_at(setting)
+    )
 
 
 def simulate_source(

@@ -158,7 +158,7 @@ def _stirling_rest(m: Array) -> Array:
     square = 1 / (large * large)
     series = np.log(2 * np.pi * large) / 2 + (1 / 12 - square * (1 / 360 - square / 1260)) / large
     small = _BELOW_STIRLING[np.clip(m, 0, STIRLING_FROM - 1).astype(int)]
-    return np.where(m < STIRLING_FROM, small, series)
+    return np.asarray(np.where(m < STIRLING_FROM, small, series))
 
 
 def _surprise(seen: Array, expected: Array) -> Array:

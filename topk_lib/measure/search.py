@@ -38,7 +38,9 @@ def find_r_min(
         return _computed_crossing(curve, rounded, first, target, precision)
     with suppress(NotExact):
         if trials_for(precision, target) >= curve.worth:
-            return _computed_crossing(curve, curve.computed, first, target, precision)
+            return _computed_crossing(
+                curve, lambda r: curve.computed(r, True), first, target, precision
+            )
     return simulated_crossing(curve, first, target, precision, rng)
 
 

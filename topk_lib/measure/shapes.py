@@ -47,7 +47,8 @@ def starts(n: int) -> list[list[Shape]]:
     """Small gaps, rare events and a mix of the two have separate peaks. Each gets a search."""
     root = max(1, round(math.sqrt(n) / 5))
     mixes = [Shape(s, 1, second_share=0.5, second_s=root) for s in near(root, n, 5, 4)]
-    return [[Shape(s, contrast) for s in sizes(n, 2)] for contrast in (0, 1)] + [mixes]
+    rare = [Shape(s, 1) for s in sizes(n, 2)] + [Shape(root, 1, mirrored=True)]
+    return [[Shape(s, 0) for s in sizes(n, 2)], rare, mixes]
 
 
 def moves(shape: Shape, n: int) -> dict[str, Sequence[Any]]:

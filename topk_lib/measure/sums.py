@@ -18,7 +18,6 @@ from topk_lib.measure.score_laws import Law
 MAX_OUTCOMES = 200_000  # of each half of the sum, for it to be enumerated: some 10 ms
 TIE = 1e-13  # two sums this close, relative to their terms, differ only by rounding
 FREQUENCIES = (2**10, 2**12, 2**14, 2**16)  # tried in turn, until the series has settled
-ENOUGH = 16  # it has settled when its error is this many negligible chances
 CIRCLE, HASH = 65_536, np.uint64(0x9E3779B97F4A7C15)  # Knuth's multiplier
 BINS_PER_FREQUENCY, TAYLOR_TERMS = 4, 8  # together, they fix each wave to 4e-6 of itself or better
 
@@ -30,8 +29,10 @@ class Bounded(NamedTuple):
     error: float
 
 
-def sum_advantage(laws: Sequence[Law], repeats: Array, negligible: float) -> Bounded:
-    """P(sum > 0) - P(sum < 0). Events of a ``negligible`` chance may be misjudged."""
+def sum_advantage(
+    laws: Sequence[Law], repeats: Array, negligible: float, tolerance: float
+) -> Bounded:
+    """P(sum > 0) - P(sum < 0), within ``tolerance`` if it can be. ``negligible`` events are cut."""
     terms = [(law, m) for law, m in zip(laws, repeats, strict=True) if law.values.any()]
     if not terms:
         return Bounded(0, 0)
@@ -43,7 +44,7 @@ def sum_advantage(laws: Sequence[Law], repeats: Array, negligible: float) -> Bou
         halves = scores[::2], scores[1::2]
         if all(math.prod(len(law.values) for law in half) <= MAX_OUTCOMES for half in halves):
             return Bounded(_by_halves(*map(listed_sum, halves)), 2 * negligible)
-    value, error = _by_waves(laws, repeats, negligible)
+    value, error = _by_waves(laws, repeats, negligible, tolerance / 2)
     return Bounded(value, error + 8 * negligible)  # two cut tails, and two that wrap round
 
 
@@ -74,7 +75,7 @@ def _by_halves(first: Law, second: Law) -> float:
     return float(first.chances @ (positive - negative))
 
 
-def _by_waves(laws: Sequence[Law], repeats: Array, negligible: float) -> Bounded:
+def _by_waves(laws: Sequence[Law], repeats: Array, negligible: float, tolerance: float) -> Bounded:
     with np.errstate(divide="ignore"):
         nonzero = np.minimum([law.chances[law.values != 0].sum() for law in laws], 1)
         all_zero = float(np.exp(repeats @ np.log1p(-nonzero)))
@@ -102,12 +103,12 @@ def _by_waves(laws: Sequence[Law], repeats: Array, negligible: float) -> Bounded
         sharp, blurred = (np.exp(-36 * (k / last) ** 8) for last in (count, count / 2))
         band = sharp - blurred
         level = wave.real @ band / band.sum()
-        if abs(level - all_zero) > ENOUGH * negligible and exact_ties == all_zero:
+        if abs(level - all_zero) > tolerance and exact_ties == all_zero:
             exact_ties = _cancelling(laws, repeats)
         near_ties = min(abs(level - all_zero), abs(level - exact_ties))
         terms = 2 / np.pi * wave.imag / k
         error = 2 * abs(terms @ band) + near_ties
-        if error < ENOUGH * negligible:
+        if error < tolerance:
             break
     return Bounded(terms @ sharp, error)
 
