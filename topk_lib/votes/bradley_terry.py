@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import chdtrc, expit
+from scipy.special import chdtrc
 
 from topk_lib.checks import Array
 from topk_lib.votes.votes import Votes
@@ -26,7 +26,8 @@ class Fit:
 
     def __init__(self, votes: Votes) -> None:
         self.votes, self.met = votes, votes.met
-        self.variance, self.scores = 1.0, np.zeros(len(self.met))
+        start = np.log((votes.wins.sum(1) + 1) / (votes.wins.sum(0) + 1))
+        self.variance, self.scores = 1.0, start - start.mean()
         self._maximise()
         for _ in range(ROUNDS):
             from_prior = 1 / (self.variance * self._curvature(self.scores).diagonal())
@@ -52,7 +53,7 @@ class Fit:
             yield self.scores + rng.standard_normal((min(BATCH, count - done), len(P))) @ step.T
 
     def _maximise(self) -> None:
-        options = {"initial_trust_radius": len(self.met) ** 0.5, "gtol": 1e-6}
+        options = {"initial_trust_radius": len(self.met) ** 0.5, "gtol": 1e-5}
         found = minimize(
             self._loss, self.scores, (), "trust-ncg", True, self._curvature, options=options
         )
@@ -72,7 +73,8 @@ class Fit:
 
 def chances(scores: Array) -> Array:
     """The matrix P that these scores give."""
-    return np.asarray(expit(scores[:, None] - scores))
+    with np.errstate(over="ignore"):
+        return np.asarray(1 / (1 + np.exp(scores - scores[:, None])))
 
 
 def _laplacian(weights: Array, extra: float = 0) -> Array:

@@ -6,8 +6,7 @@ import math
 import re
 from collections.abc import Collection, Mapping
 
-from topk_lib.votes.sheet import HEAD_ROWS, number
-
+HEAD_ROWS = 30  # how far down a file its header is looked for
 ROLES = {
     "left": "one item of each comparison",
     "right": "the other item",
@@ -42,6 +41,21 @@ USUAL = {
 NUMBERED = {"left": "(player|model|item|id)1", "right": "(player|model|item|id)2"}
 THIRD_ITEM = "(winner|loser)(2|partner)|player3|modelc|third"
 NOT_READ = "Teams, full rankings and graded verdicts are not read"
+
+
+def number(text: str, separator: str = ",") -> float:
+    """The number in a cell. It is NaN if there is none, or if a mark may separate thousands.
+
+    >>> [number(text, ";") for text in ("2,5", "2.5", "1,200", "1.200")]
+    [2.5, 2.5, nan, nan]
+    """
+    marks = ",." if separator == ";" else ","
+    if re.fullmatch(rf"-?[1-9]\d{{0,2}}[{marks}]\d{{3}}", text):
+        return math.nan
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan
 
 
 def key(text: str) -> str:

@@ -98,7 +98,8 @@ class Ranking:
             record = (f"{count:,.12g}" for count in (item.wins, item.votes))
             table.append((item.name, self.remark(item), percent(item.share), *record))
         if rest := self.items[len(self.leading()) :]:
-            share = f"{sum(item.share or 0 for item in rest):.0%}" * bool(self.resamples)
+            total = sum(item.share or 0 for item in rest)  # which can be several places
+            share = (percent(total) if total < 0.5 else f"{total:.0%}") * bool(self.resamples)
             table.append((f"… {len(rest):,} more, together", "", share, "", ""))
         return [tuple(map(printable, row)) for row in table]
 

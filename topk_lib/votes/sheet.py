@@ -5,23 +5,24 @@ from __future__ import annotations
 import csv
 import io
 import itertools
-import math
 import os
-import re
 import unicodedata
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import DTypeLike, NDArray
+from pyarrow import csv as arrow
 
 from topk_lib.checks import Array, Mask
+from topk_lib.votes.layout import HEAD_ROWS, number
 
 SEPARATORS = ",;\t|"
-HEAD_BYTES, HEAD_ROWS = 2**20, 30  # how far down a file its header is looked for
+HEAD_BYTES = 2**20  # within which the header is looked for
 MAX_NUMBER = 10**9
 STRAY_QUOTE = "a quotation mark is not closed where its cell ends: remove it, or close it"
 
@@ -39,7 +40,7 @@ class Column:
     def map(self, meaning: Callable[[str], object], dtype: DTypeLike = bool) -> NDArray[Any]:
         """The meaning of each row's cell."""
         meanings = np.array([meaning(text) for text in self.texts], dtype)
-        return meanings.take(self.codes) if meanings.any() else np.zeros(len(self.codes), dtype)
+        return meanings[self.codes] if meanings.any() else np.zeros(len(self.codes), dtype)
 
     def __getitem__(self, row: int) -> str:
         return self.texts[int(self.codes[row])]
@@ -51,21 +52,6 @@ def clean(cell: object) -> str:
     text = unicodedata.normalize("NFC", text).replace("\ufeff", "").replace("\u200b", "")
     text = " ".join(text.split())
     return text[1:-1].strip() if text.count('"') == 2 and text[0] == text[-1] == '"' else text
-
-
-def number(text: str, separator: str = ",") -> float:
-    """The number in a cell. It is NaN if there is none, or if a mark may separate thousands.
-
-    >>> [number(text, ";") for text in ("2,5", "2.5", "1,200", "1.200")]
-    [2.5, 2.5, nan, nan]
-    """
-    marks = ",." if separator == ";" else ","
-    if re.fullmatch(rf"-?[1-9]\d{{0,2}}[{marks}]\d{{3}}", text):
-        return math.nan
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return math.nan
 
 
 class Sheet:
@@ -130,8 +116,9 @@ class Frame(Sheet):
 class Delimited(Sheet):
     """Delimited text in UTF-8, whose header may stand under a title."""
 
-    def __init__(self, data: bytes, is_header: IsHeader) -> None:
-        self.data, head = data, data[:HEAD_BYTES].decode("utf-8-sig", "replace")
+    def __init__(self, source: Path | bytes, is_header: IsHeader) -> None:
+        self.source, self.head = source, next(_chunks(source), b"")
+        head = self.head.decode("utf-8-sig", "replace")
         if "\0" in head:
             raise UnicodeError
         if head.lstrip("[ \r\n").startswith("{"):
@@ -161,25 +148,25 @@ class Delimited(Sheet):
 
     def _read_lines(self, positions: Sequence[int]) -> list[Column] | None:
         """Parse on all cores, and give up unless every line is one well-formed row."""
-        import pyarrow as pa
-        from pyarrow import csv as arrow
-
-        data, above = self.data, self.data[:HEAD_BYTES].splitlines(True)[: self.header_row]
+        above = self.head.splitlines(keepends=True)[: self.header_row]
         start, names = sum(map(len, above)), [str(at) for at in range(len(self.header))]
         types = {names[at]: pa.dictionary(pa.int32(), pa.string()) for at in positions}
         try:
             table = arrow.read_csv(
-                pa.py_buffer(data)[start:],
+                _stream(self.source, start),
                 arrow.ReadOptions(block_size=4 * HEAD_BYTES, column_names=names),
                 arrow.ParseOptions(delimiter=self.separator, ignore_empty_lines=False),
                 arrow.ConvertOptions(include_columns=list(types), column_types=types),
             )
         except pa.ArrowInvalid:
             return None
-        if any(line.count(b'"') % 2 for line in above) or (
-            data.find(b'"', start) >= 0 and len(table) != data.count(above[-1][-1:], start, -1) + 1
-        ):
-            return None  # quotation marks have joined some lines
+        if any(line.count(b'"') % 2 for line in above):
+            return None
+        if any(b'"' in chunk for chunk in _chunks(self.source, start)):  # which may join lines
+            end = above[-1][-1:]
+            ends = [(c.count(end), not c.endswith(end)) for c in _chunks(self.source, start)]
+            if len(table) != sum(count for count, _ in ends) + ends[-1][1]:
+                return None
         columns = [column.combine_chunks() for column in table.columns]
         return [
             Column(self.header[at], [*map(clean, c.dictionary.tolist())], np.from_dlpack(c.indices))
@@ -188,7 +175,7 @@ class Delimited(Sheet):
 
     def _read_rows(self, positions: Sequence[int]) -> list[Column]:
         """Parse a row at a time, which allows for cells of several lines, and names any bad row."""
-        lines = io.TextIOWrapper(io.BytesIO(self.data), "utf-8-sig", newline="").readlines()
+        lines = io.TextIOWrapper(_stream(self.source), "utf-8-sig", newline="").readlines()
         reader = csv.reader(lines, delimiter=self.separator, strict=True)
         seen: dict[int, dict[str, int]] = {at: {} for at in positions}
         codes, quoted, width, row, line = array("i"), [], len(self.header), 0, 0
@@ -221,32 +208,36 @@ def open_sheet(source: Any, encoding: str, is_header: IsHeader) -> Sheet:
     """A DataFrame, or a file in the format that its suffix names."""
     if not isinstance(source, str | os.PathLike):
         return Frame(source)
-    import pyarrow as pa
-
     path = Path(source).expanduser()
     if not path.is_file():
         raise ValueError(f"there is no file {str(source)!r}")
-    with pa.input_stream(path) as stream:  # which decompresses
-        data = stream.read()
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix not in (".xlsx", ".parquet") and encoding != "utf-8":
-        data = data.decode(encoding).encode()
     if suffix not in (".xlsx", ".parquet", ".jsonl", ".ndjson"):
-        return Delimited(data, is_header)
+        text = path if encoding == "utf-8" else _stream(path).read().decode(encoding).encode()
+        return Delimited(text, is_header)
     import pandas as pd
 
-    file = io.BytesIO(data)
     try:
         if suffix == ".parquet":
-            return Frame(pd.read_parquet(file))
+            return Frame(pd.read_parquet(path))
         if suffix != ".xlsx":
-            return Frame(pd.read_json(file, lines=True, dtype=False, encoding="utf-8-sig"))
-        book = pd.read_excel(
-            file, None, header=None, dtype=object, na_filter=False, engine="openpyxl"
-        )
+            return Frame(pd.read_json(path, lines=True, dtype=False, encoding=encoding))
+        book = pd.read_excel(path, None, header=None, dtype=object, na_filter=False)
     except Exception as error:  # each library has its own kinds
         raise ValueError(f"cannot read it as a {suffix} file: {error}") from None
     if len(used := [name for name in book if not book[name].empty]) > 1:
         raise ValueError(f"it has several sheets ({', '.join(used)}): save the votes by themselves")
-    text = "".join(book[name].to_csv(header=False, index=False) for name in used)
-    return Delimited(text.encode(), is_header)
+    text = "".join(book[name].to_csv(header=False, index=False) for name in used).encode()
+    return Delimited(text, is_header)
+
+
+def _stream(source: Path | bytes, start: int = 0) -> Any:
+    """The bytes from ``start`` on, decompressed if the suffix says so."""
+    stream = pa.input_stream(source if isinstance(source, Path) else pa.py_buffer(source))
+    stream.read(start)
+    return stream
+
+
+def _chunks(source: Path | bytes, start: int = 0) -> Iterator[bytes]:
+    with _stream(source, start) as stream:
+        yield from iter(lambda: stream.read(HEAD_BYTES), b"")
