@@ -140,3 +140,15 @@ def test_bounds_refuse_the_wrong_kind_of_instance(bound):
 def test_bounds_refuse_a_target_of_one(bound):
     with pytest.raises(ValueError, match="target"):
         bound(families.planted(4, 1), 1)
+
+
+@pytest.mark.parametrize("ratio", [bounds.blocks_ratio, bounds.untied_ratio])
+def test_ratios_refuse_an_impossible_size(ratio):
+    with pytest.raises(ValueError, match="n must be"):
+        ratio(0)
+
+
+@pytest.mark.parametrize(("v", "c", "name"), [(-1, 1, "v"), (1, 0, "c")])
+def test_quiet_and_loud_needs_positive_constants(v, c, name):
+    with pytest.raises(ValueError, match=f"{name} must be"):
+        bounds.quiet_and_loud(families.planted(4, 1), v, c)

@@ -158,6 +158,7 @@ def blocks(instance: Domination, target: float = 0.75) -> float:
 
 def blocks_ratio(n: int, target: float = 0.75) -> float:
     """The most that the competitive ratio of ``blocks`` can be, with ``n`` coordinates."""
+    checks.between("n", n, 1, checks.MAX_COORDINATES)  # not only whole: it is drawn as a curve
     alpha = error_rate(target)
     return block_count(n, alpha) * (1 + 0.8 * math.sqrt(n) / _bits_needed(alpha))
 
@@ -265,6 +266,9 @@ def _chi_square_terms(hidden: HiddenSet) -> tuple[float, float]:
 
 def _quiet_and_loud_cost(n: int, v: float, c: float, target: float) -> float:
     """The bits of information that suffice."""
+    checks.whole("n", n, 1, checks.MAX_COORDINATES)
+    checks.between("v", v, 0, math.inf, ends=False)
+    checks.between("c", c, 0, math.inf, ends=False)
     return math.sqrt(_odds(target) * v * n) / c + 4 * _odds(target)
 
 
