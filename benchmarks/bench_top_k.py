@@ -187,8 +187,8 @@ def adaptive():
 
     for n, gain in ((128, 8.9), (512, 28)):
         add(f"gap, n = {n}: gain over counting", ratio(gap(n), "count", "adaptive", 0.06), low=gain)
-    for family, n, target in itertools.product((btl, thurstone), (32, 128), (0.75, 0.95)):
-        found = over_counting(family(n), target, 120_000 if n == 32 else 30_000, rng)
+    for family, n, target in itertools.product((btl, thurstone), (32, 64, 128), (0.75, 0.95)):
+        found = over_counting(family(n), target, 60_000 if n < 128 else 30_000, rng)
         add(f"{NAMES[family]}, n = {n}, success {target}: ÷ counting", found, high=1.1)
     S = families.embed(families.hard_distribution(32, 1 / 32**2).draw())
     add(
@@ -218,7 +218,7 @@ For "÷ counting", `adaptive` runs at one r, 5% above counting's r_min. That r i
 at which counting succeeds as often, found by interpolation. The other rows divide two searches.
 
 `benchmarks/fit_adaptive.py` fits the four constants on the gap instance at n = 128, BTL at n = 32
-and 96, the rare upset and the lower bound's instance. So those rows are in sample, though their
+and 64, the rare upset and the lower bound's instance. So those rows are in sample, though their
 draws are fresh. Thurstone, random SST and the other sizes played no part in the fit.""",
     )
 

@@ -15,12 +15,8 @@ from topk_lib.rules import adaptive_top_k as form
 from topk_lib.rules.pairs import pair_setting, pair_statistic
 from topk_lib.rules.rows import Rows
 
-NEARS = (3, 3.5, 4, 4.5)
-WEIGHTS = {
-    "CLIFF_WEIGHT": (1.5, 2, 2.5, 3),
-    "LEAD_WEIGHT": (4, 5, 6, 8),
-    "ALONE_WEIGHT": (0.25, 0.5, 0.75),
-}
+LIMITS = {"LEVEL": (1.25, 1.5, 1.75), "NEAR": (3.5, 4, 4.5)}
+WEIGHTS = {"CLIFF_WEIGHT": (2, 2.5, 3, 4), "LEAD_WEIGHT": (4, 5, 6, 7)}
 
 
 class Case:
@@ -48,10 +44,10 @@ class Case:
             table[:, a, b] = statistic(Rows(self.wins[:, a], self.wins[:, b], i, j, self.r))
         return table - table.swapaxes(1, 2)
 
-    def terms(self, near):
+    def terms(self, limits):
         """What a unit of each weight adds to the statistic."""
         for name in WEIGHTS:
-            with patch.multiple(form, NEAR=near, **dict.fromkeys(WEIGHTS, 0) | {name: 1}):
+            with patch.multiple(form, **limits | dict.fromkeys(WEIGHTS, 0) | {name: 1}):
                 yield self.table(lambda rows: form.adaptive_top_k(rows, np.zeros(1)))
 
     def success(self, table):
@@ -74,7 +70,7 @@ def top_k_cases():
     yield "gap", Case(gap, 400, 12, 500, allowed=0.25)
     yield "gap, more games", Case(gap, 800, 6, 1000, allowed=0.05)
     yield "gap, many more", Case(gap, 2400, 2, 2000, allowed=0.05)
-    for n, target, trials in ((32, 0.75, 40_000), (32, 0.95, 30_000), (96, 0.95, 15_000)):
+    for n, target, trials in ((32, 0.75, 40_000), (32, 0.95, 30_000), (64, 0.95, 30_000)):
         S = families.btl(np.linspace(0, 2, n), n // 4)
         r = tk.sample_complexity(S, "count", target, precision=0.1).value
         yield f"BTL {n}, {target}", Case(S, r, 2, trials, 1.1, tk.rules.count, target)
@@ -91,12 +87,12 @@ def fit_top_k():
     names, used = [], {}
     for name, case in top_k_cases():
         names.append(name)
-        for near in NEARS:
-            terms = np.array(list(case.terms(near)))
+        for limits in itertools.product(*LIMITS.values()):
+            terms = np.array(list(case.terms(dict(zip(LIMITS, limits, strict=True)))))
             for weights in itertools.product(*WEIGHTS.values()):
                 table = case.plain + np.tensordot(weights, terms, 1)
-                used.setdefault((near, *weights), []).append(case.used(table))
-    print(", ".join(["NEAR", *WEIGHTS]), "| share of the allowance on:", "; ".join(names))
+                used.setdefault((*limits, *weights), []).append(case.used(table))
+    print(", ".join([*LIMITS, *WEIGHTS]), "| share of the allowance on:", "; ".join(names))
     for candidate in sorted(used, key=lambda c: sorted(used[c], reverse=True))[:5]:
         print(*candidate, "|", *(f"{share:.2f}" for share in used[candidate]))
 

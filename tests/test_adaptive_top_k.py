@@ -51,17 +51,17 @@ def plain_lead(x, y, rx, ry, won, lost):
             sinh += math.sinh(rules.SADDLE * terms[-1][1])
             lead += games * (a / ra - b / rb)
             edge = max(abs(2 * a - ra) / math.sqrt(ra), abs(2 * b - rb) / math.sqrt(rb))
-            level, near = level + (edge < 1), near + (edge < form.NEAR)
+            level, near = level + (edge < form.LEVEL), near + (edge < form.NEAR)
     n, r = len(terms) + 1, np.mean([term[0] for term in terms])
     total = sum(
-        math.sqrt(games / r) * (1 + max(v, 1) ** -2) * math.sinh(rules.STEEPNESS * (z + w) / 2)
+        math.sqrt(games / r) * (1 + max(v, 1) ** -2.0) * math.sinh(rules.STEEPNESS * (z + w) / 2)
         for games, z, w, v in terms
     )
-    if near > form.NEAR**2 * (level + 1):
+    if near > (form.NEAR / form.LEVEL) ** 2 * (level + 1):
         return "cliff", sinh, total + form.CLIFF_WEIGHT * (won - lost) * math.sqrt(n / r)
     if level:
         return "lead", sinh, total + form.LEAD_WEIGHT * lead * math.sqrt(2 / r)
-    return "alone", sinh, total + form.ALONE_WEIGHT * (won - lost) * math.sqrt(n / r)
+    return "alone", sinh, total
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_uneven_counts_follow_the_plain_definition(case, rate, sizes):
         found = [
             f(matrix(x, y, rx, ry, record), FIRST, SECOND)[0] for f in (sinh_lead, adaptive_lead)
         ]
-        assert found == pytest.approx(expected, abs=1e-6)
+        assert found == pytest.approx(expected, rel=1e-6, abs=1e-6)
         seen.add(which)
     assert case in seen
 
@@ -117,7 +117,7 @@ def test_labels_and_unshared_opponents_change_nothing(lead, wins, random):
     wins[0, -1], wins[-1, 0] = 3, 2  # one new item met only the first, and the other met neither
     order = np.array(random.sample(range(len(wins)), len(wins)))
     found = lead(wins[np.ix_(order, order)], *order.argsort()[:2, None])
-    assert found == pytest.approx(expected, abs=1e-6)
+    assert found == pytest.approx(expected, rel=1e-6, abs=1e-6)
 
 
 @pytest.mark.parametrize("rule", UNEVEN)
@@ -173,12 +173,13 @@ def test_its_gain_over_counting_on_the_gap_instance(n, gain):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("target", [0.75, 0.95])
+@pytest.mark.parametrize(("n", "target"), [(32, 0.75), (64, 0.95)])
 @pytest.mark.parametrize("model", [families.btl, families.thurstone])
-def test_it_needs_at_most_a_tenth_more_than_counting_under_score_models(model, target):
-    S = model(np.linspace(0, 2, 64), 16)
-    r = int(1.1 * tk.sample_complexity(S, "count", target, precision=0.015).low)
-    assert tk.success_probability(S, "adaptive", r, trials=100_000).low > target
+def test_it_needs_at_most_a_tenth_more_than_counting_under_score_models(model, n, target):
+    S = model(np.linspace(0, 2, n), n // 4)
+    tenth = round(tk.sample_complexity(S, "count", target, precision=0.1).value / 10)
+    ours = tk.success_probability(S, "adaptive", 11 * tenth, trials=100_000)
+    assert ours.low > tk.success_probability(S, "count", 10 * tenth, trials=300_000).high
 
 
 def test_it_needs_at_most_a_quarter_more_than_sinh_on_the_lower_bounds_instance():

@@ -51,7 +51,7 @@ def pair_error(P: Array, i: int, j: int, rule: Rule, setting: Setting) -> float:
     form, on_record = adaptive_top_k, math.sqrt(setting.n / setting.r)
     on_lead = form.LEAD_WEIGHT * math.sqrt(2 / setting.r)
     counting = Rule(rule.name, lambda x, y, r: rule.score(x, y, r) + on_lead * (x - y))
-    sums = [(plain, form.CLIFF_WEIGHT * on_record), (plain, form.ALONE_WEIGHT * on_record)]
+    sums = [(plain, form.CLIFF_WEIGHT * on_record), (plain, 0.0)]
     return sum(
         _sum_error([*terms, (Law(record.values + weight * lead.values, lead.chances), 1)])
         for terms, weight in [*sums, (opponents(counting), on_lead)]
