@@ -13,7 +13,7 @@ from bs4 import BeautifulSoup
 from topk_cli.main import parser
 from topk_cli.runs import numbering, plain, results
 from topk_cli.runs.citations import Bibliography
-from topk_cli.runs.run import Run
+from topk_cli.runs.run import Run, code_cells
 from topk_cli.runs.sources import Book, has_tag
 
 BOOK = Book.find()
@@ -45,10 +45,24 @@ def test_every_rerun_that_the_book_suggests_is_allowed(page):
         assert dict(args.p).keys() <= BOOK.notebook(args.notebook).values(dict(args.p)).keys()
 
 
+def source_code(page):
+    return code_cells(nbformat.reads(page.text, 4))
+
+
+def plain_cells(page):
+    return plain.cells(BOOK, Run(page, page.values({}), [[] for _ in source_code(page)]))
+
+
+@each_notebook
+def test_each_exercise_has_a_hint_or_a_solution(page):
+    sources = [cell.source for cell in plain_cells(page)] + [""]
+    for i in (i for i, source in enumerate(sources) if source == plain.UNANSWERED):
+        assert "<summary>Hint" in sources[i - 1] or sources[i + 1].startswith("#### Solution")
+
+
 @each_notebook
 def test_no_myst_is_left_in_a_download(page):
-    code = [cell for cell in nbformat.reads(page.text, 4).cells if cell.cell_type == "code"]
-    cells = plain.cells(BOOK, Run(page, page.values({}), [[] for _ in code]))
+    code, cells = source_code(page), plain_cells(page)
     text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
     assert not re.findall(r":::.*|\{[\w:]+\}`.*|```\{.*|\]\((?!#|http)[^)]*\.(?:md|ipynb).*", text)
     assert not re.findall(r"\{(?:prf:ref|numref|cite[:\w]*)\}+`", "".join(c.source for c in code))
@@ -86,6 +100,5 @@ def test_a_rerun_refutes_nothing_and_makes_a_finished_page(page, tmp_path):
 @each_notebook
 def test_a_copy_without_solutions_gives_the_same_numbers(page):
     """A solution may draw from the chapter's generator, so none may come before other code."""
-    code = [cell for cell in nbformat.reads(page.text, 4).cells if cell.cell_type == "code"]
-    is_solution = [has_tag(cell, "solution") for cell in code]
+    is_solution = [has_tag(cell, "solution") for cell in source_code(page)]
     assert is_solution == sorted(is_solution)

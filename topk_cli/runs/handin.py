@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import html
 import mimetypes
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ from topk_lib.publish.claims import Check, describe
 from topk_lib.publish.page import stamp_text
 
 SUMMARY_ID = "topk-summary"  # of the element that holds NAME.json, for `topk check`
+_COLOURS = re.compile(r"\x1b\[[\d;]*m")  # a terminal's
 _PICTURES = ("image/svg+xml", "image/png", "image/jpeg")
 _TEMPLATE = """<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><title>{title}</title>
@@ -116,7 +118,7 @@ class _Writer:
         if markdown := data.get("text/markdown", data.get("text/latex")):
             return str(_MARKDOWN.render(markdown))
         text = output.get("text", data.get("text/plain", output.get("evalue", "")))
-        return f'<pre class="printed">{html.escape(text)}</pre>'
+        return f'<pre class="printed">{html.escape(_COLOURS.sub("", text))}</pre>'
 
 
 def _code(cell: Any) -> str:
