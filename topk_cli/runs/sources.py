@@ -25,6 +25,7 @@ GITHUB = "https://github.com/"
 RETIRED = {
     "upper_bound": {"precision"},
     "any_probabilities": {"precision"},
+    "domination_to_top_k": {"timed_rule"},
 }
 _BLOCK = re.compile(r"^[:`]{3,}\{(prf:(?!proof)\w+|exercise)\}.*\n((?::\w+:.*\n)*)", re.MULTILINE)
 
