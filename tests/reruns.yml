@@ -1,7 +1,10 @@
 # Values with which CI reruns each notebook: small, and different from its defaults.
 # Every notebook needs an entry. The file also works as `topk build --params`.
 
-index: {}
+index:
+  ns: [5, 300]
+  precision: 0.2
+  seed: 1
 
 problems:
   p: [0.51, 0.021]
@@ -74,9 +77,18 @@ where_counting_is_right:
   race_trials: 100
   precision: 0.3
 
-sharp_constant: {}
+sharp_constant:
+  ns: [9]
+  precision: 0.2
+  seed: 1
 
-adaptive_rule: {}
+adaptive_rule:
+  n: 20
+  ns: [70]
+  gap_items: 12
+  score_items: 6
+  precision: 0.1
+  seed: 1
 
 real_votes:
   k: 3
@@ -85,4 +97,8 @@ real_votes:
   trials: 300
   seed: 1
 
-own_rule: {}
+own_rule:
+  ns: [100, 50]
+  item_ns: [9]
+  precision: 0.3
+  seed: 1

@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import math
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from topk_lib import checks
 from topk_lib.checks import Array, error_rate
@@ -255,6 +259,16 @@ def hidden_set_success(hidden: HiddenSet, r: int) -> float:
     # Both exponents are capped only where the bound has already reached 1.
     excess = math.expm1(min(checks.whole("r", r, 0, checks.MAX_R) * rate, 700))
     return min(1.0, (1 + math.sqrt(math.expm1(min(overlap * excess, 1)))) / 2)
+
+
+def normal_ratio(slope: ArrayLike, strength: ArrayLike, target: float = 0.75) -> Array:
+    """R(lambda, mu): the ratio over sqrt(n) of a sum of sinh(slope z), in the normal model.
+
+    It is an approximation for planted coordinates of this strength, and not a bound.
+    """
+    kappa = NormalDist().inv_cdf(1 - error_rate(target))
+    noise, signal = np.sqrt(np.sinh(np.square(slope))), np.sinh(np.multiply(slope, strength))
+    return np.asarray(np.square(strength) * noise / (kappa * signal))[()]
 
 
 def _chi_square_terms(hidden: HiddenSet) -> tuple[float, float]:
