@@ -50,7 +50,7 @@ function menus({ families }) {
     const options = names.map((name) => new Option(families[name].title, name));
     $("family").append(element("optgroup", { label }, ...options));
   }
-  $("against").append(...[...families.worst_case.offered, "own"].map((rule) => new Option(rule)));
+  $("against").append(...[...families.worst_case.offered, "own"].map((r) => new Option(r, r)));
 }
 
 /** Show a message under the field of that name, or else above the results. "" hides it. */
