@@ -116,7 +116,7 @@ def test_the_worst_case_is_the_librarys_and_follows_the_code(capsys):
     told = finish(query, "my_rule = tk.rules.count")
     worst = tk.worst_case(16, "count", seed=5, precision=0.3)
     assert told["worst"] == str(worst) and worst.growing
-    assert told["instance"]["p"] == worst.instance.p.tolist()
+    assert sorted(told["instance"]["p"]) == sorted(worst.instance.p)
     assert told["own"]["ratio"]["value"] == pytest.approx(worst.ratio.value)
     assert_script_agrees(told, capsys)
 

@@ -126,7 +126,7 @@ def test_every_rule_gives_the_native_numbers_at_any_n_and_its_link_repeats_them(
     lab.enter("n", "1e10")
     lab.assert_native()
     needed = tk.sample_complexity(tk.families.counting_gap(10**10, 0.1), "cubes")
-    assert f"cubes{needed.value:,.0f}computed, ±0." in lab.text("table")
+    assert f"cubes{needed.value:,.0f} computed, ±0." in lab.text("table")
     figure = " ".join(ElementTree.fromstring(lab.download("svg")).itertext())
     assert all(words in figure for words in ["n = 10000000000", "seed = 7", *RULES])
     first = lab.download("csv")
@@ -157,7 +157,7 @@ def test_the_buttons_find_the_worst_case_of_a_chosen_rule_and_of_the_readers(lab
     lab.tab.choose("#lab-against", "count")
     lab.click("worst")
     assert "family=worst_case&n=16&against=count&rules=count,max" in lab.query
-    assert str(tk.worst_case(16, "count", precision=0.3)) in lab.text("verdict")
+    assert str(tk.worst_case(16, "count", precision=0.3)) in lab.text("found")
     lab.assert_native()
     lab.click("worst-own")
     assert "lower bound on the true worst case" in lab.text("own-result")

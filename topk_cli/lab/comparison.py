@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+
 import topk_lib as tk
 from topk_cli.lab import own
 from topk_cli.lab.experiment import Experiment
@@ -180,4 +182,5 @@ def _picture(instance: tk.Domination | tk.TopK) -> News:
     shared = {"n": instance.n, "bits": tk.information(instance)}
     if isinstance(instance, tk.TopK):
         return shared | {"P": instance.P.tolist(), "k": instance.k}
-    return shared | {name: getattr(instance, name).tolist() for name in ("p", "q", "repeats")}
+    order = np.argsort(instance.p == instance.q, kind="stable")  # gaps first, or they are not seen
+    return shared | {key: getattr(instance, key)[order].tolist() for key in ("p", "q", "repeats")}

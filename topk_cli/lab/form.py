@@ -54,8 +54,8 @@ class Family(NamedTuple):
 _N = Field("coordinates", 256, 2, checks.MAX_COORDINATES, (4, 10**9))
 _S = Field("coordinates with a gap", 6, 1, checks.MAX_COORDINATES, (1, 10**5))
 _ITEMS = {
-    "n": Field("items", 32, 3, MAX_ITEMS, (4, 128)),
-    "k": Field("items to choose", 8, 1, MAX_ITEMS - 1, (1, 64)),
+    "n": Field("items", 16, 3, MAX_ITEMS, (4, 128)),
+    "k": Field("items to choose", 4, 1, MAX_ITEMS - 1, (1, 64)),
 }
 _SCORES = _ITEMS | {"spread": Field("best score less the worst", 2.0, 0.001, 20, (0.1, 10))}
 FAMILIES = {

@@ -17,6 +17,7 @@ export function draw(shown, setup) {
   const longest = Math.max(10, ...standings.map((found) => ratio(found)?.value ?? 0));
   const rows = d3.sort(standings, ({ r_min }) => r_min?.value);
   $("table").tBodies[0].replaceChildren(...rows.map((found) => row(found, longest, setup.styles)));
+  say("found", shown.worst ? `The worst found for ${against(shown)}. ${shown.worst}` : "");
   say("verdict", shown.csv ? verdict(shown) : "");
 }
 
@@ -49,7 +50,7 @@ export function drawOwn(shown) {
     `a ratio of ${bounds.map(({ value }) => brief(value)).join(" to ")}.`,
     beaten.length && `It beats ${list(beaten)}.`,
     ahead.length && `It is behind ${list(ahead)}.`,
-    against(shown) === "own" && `The search: ${shown.worst}`,
+    against(shown) === "own" && `This is the worst found. ${shown.worst}`,
   ];
   say("own-result", sentences.filter(Boolean).join(" "));
 }
@@ -68,21 +69,24 @@ function row(found, longest, styles) {
   const name = element("th", { scope: "row" }, ...badge(rule, styles));
   const why = rule === "own" && problem ? "No result: see the message under your code." : problem;
   if (!r_min) return element("tr", {}, name, element("td", { colSpan: 2 }, why || "…"));
-  const number = (estimate, words = "") =>
-    estimate ? [words + brief(estimate.value), element("small", {}, accuracy(estimate))] : [];
+  const number = (estimate, words = "") => {
+    if (!estimate) return "";
+    const small = element("small", {}, accuracy(estimate));
+    return element("div", {}, `${words}${brief(estimate.value)} `, small);
+  };
   const cell = element(
     "td",
     {},
-    ...number(found.ratio),
-    ...number(found.ratio_at_least, "at least "),
-    ...number(found.ratio_at_most, "at most "),
+    number(found.ratio),
+    number(found.ratio_at_least, "at least "),
+    number(found.ratio_at_most, "at most "),
   );
   if (ratio(found)) {
     const width = `${(100 * ratio(found).value) / longest}%`;
     const bar = cell.appendChild(element("span", { className: "lab-lead" }));
     Object.assign(bar.style, { background: styles[rule][0], width });
   } else cell.append(element("small", {}, "No rule needs fewer samples."));
-  return element("tr", {}, name, element("td", {}, ...number(r_min)), cell);
+  return element("tr", {}, name, element("td", {}, number(r_min)), cell);
 }
 
 /** The rules with a result that, like the reader's, are told nothing of the instance. */
@@ -96,7 +100,6 @@ function verdict(shown) {
   const leaders = ranked.filter(({ r_min }) => r_min.low <= ranked[0].r_min.high);
   const close = leaders.length > 1 ? ", too close to call" : "";
   const sentences = [
-    shown.worst && `The search for ${against(shown)}: ${shown.worst}`,
     ranked.length > 1 && `Fewest samples${close}: ${list(leaders)}.`,
     `For scale, √n is ${brief(Math.sqrt(shown.instance.n))}.`,
   ];

@@ -5,10 +5,11 @@ import * as findings from "./findings.js";
 import { $, complain, element, fill, read } from "./form.js";
 
 const DRAFT = "topk-lab-rule";
-const EXAMPLE = `@tk.additive  # add up this score over the coordinates
+const EXAMPLE = `@tk.additive  # add up the scores
 def my_rule(x, y, r):
-    z = (x - y) / np.sqrt(r / 2)  # a fair coordinate's z has variance 1
-    return z + z**3 / 4  # try other powers, or a threshold
+    # a fair coin's z has variance 1
+    z = (x - y) / np.sqrt(r / 2)
+    return z + z**3 / 4
 `;
 
 const here = (path) => new URL(path, import.meta.url);
@@ -17,6 +18,7 @@ const lab = document.getElementById("lab");
 const engine = new Engine(setup.runtime);
 
 let shown = {}; // all that Python has said of the run on display
+let current = false; // whether that run is the one that the controls and the code now describe
 let entered = ""; // the reader's code in the latest run, if it has any
 let frame; // the timer of the next redraw
 
@@ -45,7 +47,7 @@ function begin(query, code) {
     if (news.doing) report("running", `${news.doing}…`, news.progress);
     if (!news.standings) return;
     shown = fresh;
-    lab.classList.remove("lab-stale");
+    current = true;
     if (!news.csv) return redraw();
     draw();
     report("done", "Done.", 1);
@@ -57,6 +59,11 @@ function begin(query, code) {
 function outdate() {
   for (const name of ["printed", "copied", "code-error", "own-result"]) $(name).textContent = "";
   complain("");
+  grey();
+}
+
+function grey() {
+  current = false;
   lab.classList.add("lab-stale");
 }
 
@@ -69,7 +76,7 @@ function fail(message, field) {
   if (field === "code") $("code-error").textContent = message;
   else if (entered) $("own-result").textContent = message;
   complain(message, field);
-  lab.classList.add("lab-stale");
+  grey();
   report("refused", "Nothing is running.", 0);
 }
 
@@ -98,7 +105,9 @@ function draw() {
   clearTimeout(frame);
   frame = null;
   findings.draw(shown, setup);
-  if (!lab.classList.contains("lab-stale")) findings.drawOwn(shown);
+  if (!current) return;
+  lab.classList.remove("lab-stale");
+  findings.drawOwn(shown);
 }
 
 function runOwn() {

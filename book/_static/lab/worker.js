@@ -1,7 +1,7 @@
 // Python, off the page's thread. It passes on what topk_cli.lab.comparison.news yields.
 
 const MAX_PRINTED = 1500; // characters of the reader's output, in one run
-const CHECK_EVERY_MS = 80;
+const CHECK_EVERY_MS = 150;
 
 let python, news;
 let printed = 0;
