@@ -49,7 +49,7 @@ def test_imports_go_one_way():
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_a_notebook_uses_only_names_that_the_manual_shows(path):
     manual = (ROOT / "book" / "reference" / "api.md").read_text("utf-8")
-    shown = set(re.findall(r"\w+", " ".join(re.findall(r"^ *(?:\.\. |:members:).*", manual, re.M))))
+    shown = set(re.findall(r"\w+", " ".join(re.findall(r"{eval-rst}(.*?)```", manual, re.S))))
     cells = json.loads(path.read_text("utf-8"))["cells"]
     code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
     names = [name for name in imported(code) if name.startswith("topk_")]

@@ -29,7 +29,7 @@ ROUGH = 0.2  # the precision of a simulated r_min that only guides the search
 SWEEPS = 3  # through all the numbers of a shape, at most
 FURTHER, GROWTH = 4, 1.25  # still growing: with 1/4 of the information, the ratio is 1.25 times
 PLANTED_NORM = 0.02  # gaps so small that the ratio no longer depends on them
-MAX_SUITE = 4096  # the suite lists every coordinate, which takes too long beyond this
+MAX_SUITE = 1024  # beyond this, the suite's instances whose coordinates all differ take too long
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def worst_case(
 
     The search varies how many coordinates have a gap, their rates from small gaps to rare events,
     the rates of the others, the size of the gaps, and a second group of another strength. It also
-    tries the planted family and, up to n = 4,096, the suite. The winner is measured afresh.
+    tries the planted family and the suite. The winner is measured afresh.
     The result is a lower bound on the true worst case.
 
     >>> worst_case(4, "count").growing
@@ -107,7 +107,8 @@ def worst_case(
         named = [
             families.planted(n, _hardest_size(n, PLANTED_NORM, rule, target, precision, search.rng))
         ]
-        named += families.suite(n).values() if 2 <= n <= MAX_SUITE else []
+        if 2 <= n <= checks.MAX_LISTED:
+            named += [C for C in families.suite(n).values() if len(C.p) <= MAX_SUITE]
         finalists: list[Shape | Domination] = [shape, *named]
         winner = search.hardest(finalists)
         return WorstCase(make(winner), *search.measure(winner, precision), grows(shape))

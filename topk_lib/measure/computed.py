@@ -20,7 +20,7 @@ from topk_lib.measure.largest import (
     largest_difference,
     level_advantage,
 )
-from topk_lib.measure.score_laws import Grid, Law, difference_law, score_law
+from topk_lib.measure.score_laws import Grid, Law, difference_law, score_law, totals_law
 from topk_lib.measure.sums import sum_advantage
 from topk_lib.model.information import DECISIVE, weights
 from topk_lib.model.instances import Domination
@@ -119,12 +119,13 @@ def _refined(method: Callable[[Grid], Split], n: int, alpha: float, searching: b
 
 def _additive(C: Domination, rule: Rule, setting: Setting, grid: Grid) -> Split:
     kinds = list(zip(C.p, C.q, _unaligned(grid, len(C.p)), strict=True))
-    laws = [score_law(rule, p, q, setting, own) for p, q, own in kinds]
     if rule in rules.RULES.values():
+        laws = [score_law(rule, p, q, setting, own) for p, q, own in kinds]
         return Split(0, 1, [laws], C.repeats)
-    # A reader's score may favour a side, so the other value of the hidden bit is computed too.
-    mirror = Rule(rule.name, lambda x, y, r: -rule.scores(y, x, setting, None))
-    swapped = [score_law(mirror, p, q, setting, own) for p, q, own in kinds]
+    # A reader's score may jump at a tie, as a sign does, and it may favour a side.
+    totals = [totals_law(p, q, setting.r, own, true_ties=True) for p, q, own in kinds]
+    laws = [law.scored(rule, setting) for law in totals]
+    swapped = [law.scored(rule, setting, swapped=True) for law in totals]
     fair = all(np.array_equal(a.values, b.values) for a, b in zip(laws, swapped, strict=True))
     return Split(0, 1, [laws] if fair else [laws, swapped], C.repeats)
 

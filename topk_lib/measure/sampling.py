@@ -151,7 +151,8 @@ def _plan(strength: Array, trials: int, most_groups: int) -> tuple[Indices, Indi
 
     The choice minimises a rough model of cost times variance.
     """
-    n, order = len(strength), np.argsort(strength, kind="stable")
+    # The last bit of a strength differs between processors, and must not decide the order.
+    n, order = len(strength), np.argsort(strength.astype(np.float32), kind="stable")
     weak = np.arange(1, n + 1)
     groups = np.minimum(weak, most_groups)
     trial_cost = 1 + n - weak + groups / SWAPS_PER_DRAW

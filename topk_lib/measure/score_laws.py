@@ -7,18 +7,18 @@ So the cost does not depend on r. The step is odd, which keeps a law symmetric w
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from topk_lib import rules
-from topk_lib.checks import Array
+from topk_lib.checks import Array, Mask
 from topk_lib.measure.laws import advantage, law, stray
 from topk_lib.model.bounds import block_count
 from topk_lib.rules.rule import Rule, Setting
 
 HUGE = 1e140  # a larger score is cut down to this, so that squares and sums stay finite
+FAINTEST = 60  # an outcome is dropped if it is exp(60) times rarer than the likeliest
 LINE_FINER = 4  # the law of a tally or a difference is cheap, so its grid is this many times finer
 STIRLING_FROM = 32  # three terms of Stirling's series are exact to rounding from here on
 _BELOW_STIRLING = np.array(
@@ -32,6 +32,22 @@ class Law(NamedTuple):
     values: Array
     chances: Array
     thinned: bool = False
+
+
+class Totals(NamedTuple):
+    """The pairs of totals that a coordinate can show, and their chances."""
+
+    x: Array
+    y: Array
+    chances: Array
+    thinned: bool
+
+    def scored(self, rule: Rule, setting: Setting, *, swapped: bool = False) -> Law:
+        """The law of the score in favour of the better row, which is Y if ``swapped``."""
+        x, y = (self.y, self.x) if swapped else (self.x, self.y)
+        with np.errstate(over="ignore"):
+            scores = rule.scores(x[None], y[None], setting, None)[0].clip(-HUGE, HUGE)
+        return Law(-scores if swapped else scores, self.chances, self.thinned)
 
 
 class Grid(NamedTuple):
@@ -66,11 +82,16 @@ def score_law(rule: Rule, p: float, q: float, setting: Setting, grid: Grid) -> L
         ups, downs, _, thinned = _pairs(up, down, r, grid)
         rest = min(down / (1 - up), 1) if down else 0
         logs = log_binomial(ups, r, up) + log_binomial(downs, r - ups, rest)
-        return _law(untied_score, ups, downs, logs, thinned)
-    # A reader's score may jump at x = y, as a sign does. The built-in ones are smooth there.
-    x, y, share, thinned = _pairs(p, q, r, grid, true_ties=rule not in rules.RULES.values())
-    logs = log_binomial(x, r, p) + log_binomial(y, r, q) + np.log(share)
-    return _law(lambda x, y: rule.scores(x[None], y[None], setting, None)[0], x, y, logs, thinned)
+        seen, chances = _likely(logs)
+        return Law(untied_score(ups[seen], downs[seen]), chances, thinned)
+    return totals_law(p, q, r, grid).scored(rule, setting)
+
+
+def totals_law(p: float, q: float, r: int, grid: Grid, *, true_ties: bool = False) -> Totals:
+    """The law of a coordinate's two totals. ``true_ties`` suits a score that jumps at x = y."""
+    x, y, share, thinned = _pairs(p, q, r, grid, true_ties=true_ties)
+    seen, chances = _likely(log_binomial(x, r, p) + log_binomial(y, r, q) + np.log(share))
+    return Totals(x[seen], y[seen], chances, thinned)
 
 
 def untied_score(ups: Array, downs: Array) -> Array:
@@ -91,8 +112,8 @@ def tally_law(votes: int, bias: float, grid: Grid) -> Law:
     middle = (votes + step * (votes % 2)) // 2  # puts the tallies evenly on both sides of zero
     mean = votes * (1 + bias) / 2
     ups = middle + grid.cover(mean - middle, variance, step, -middle, votes - middle)
-    logs = log_binomial(ups, votes, (1 + bias) / 2)
-    return _law(np.subtract, ups, votes - ups, logs, step > 1)
+    seen, chances = _likely(log_binomial(ups, votes, (1 + bias) / 2))
+    return Law(2 * ups[seen] - votes, chances, step > 1)
 
 
 def difference_law(p: float, q: float, samples: float, grid: Grid, most: float = math.inf) -> Law:
@@ -143,13 +164,11 @@ def _pairs(
     return x, y, np.append(share, share[apart]), max(fine, coarse) > 1
 
 
-def _law(
-    score: Callable[[Array, Array], Array], x: Array, y: Array, logs: Array, thinned: bool
-) -> Law:
-    seen = logs > logs.max() - 2 * Grid().odds
+def _likely(logs: Array) -> tuple[Mask, Array]:
+    """Which of these log-chances are worth keeping, and their chances, scaled to add up to 1."""
+    seen = logs > logs.max() - FAINTEST
     chances = np.exp(logs[seen])
-    with np.errstate(over="ignore"):
-        return Law(score(x[seen], y[seen]).clip(-HUGE, HUGE), chances / chances.sum(), thinned)
+    return seen, chances / chances.sum()
 
 
 def _stirling_rest(m: Array) -> Array:
@@ -157,6 +176,8 @@ def _stirling_rest(m: Array) -> Array:
     large = np.maximum(m, STIRLING_FROM)
     square = 1 / (large * large)
     series = np.log(2 * np.pi * large) / 2 + (1 / 12 - square * (1 / 360 - square / 1260)) / large
+    if m.min(initial=np.inf) >= STIRLING_FROM:
+        return np.asarray(series)
     small = _BELOW_STIRLING[np.clip(m, 0, STIRLING_FROM - 1).astype(int)]
     return np.asarray(np.where(m < STIRLING_FROM, small, series))
 
