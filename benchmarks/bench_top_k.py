@@ -120,7 +120,7 @@ def changed_answers(S, rule, r, trials, rng):
 
 def short_cut(trials=2000):
     rng, rows = np.random.default_rng(0), []
-    for rule, family in (("max", gap), ("untied", gap), ("adaptive", gap), ("adaptive", btl)):
+    for rule, family in (("sinh", gap), ("untied", gap), ("adaptive", gap), ("adaptive", btl)):
         S = family(40)
         r = int(tk.sample_complexity(S, rule, precision=0.2).value)
         found = changed_answers(S, tk.rules.RULES[rule], r, trials, rng)

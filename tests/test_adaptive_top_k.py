@@ -32,11 +32,14 @@ def plain_opponent(x, y, rx, ry):
     """z, w and the variance of one 2 x 2 table, from SciPy's hypergeometric law and G-test."""
     if x + y in (0, rx + ry):
         return 0, 0, 0
-    law = stats.hypergeom(rx + ry, x + y, rx)
+    values = np.arange(rx + 1)
+    chances = stats.hypergeom.pmf(values, rx + ry, x + y, rx)
+    mean = chances @ values
+    variance = chances @ (values - mean) ** 2
     table = [[x, rx - x], [y, ry - y]]
     w = math.sqrt(max(stats.chi2_contingency(table, False, "log-likelihood").statistic, 0))
-    z = (x - law.mean()) / law.std()
-    return math.copysign(min(abs(z), max(w, 1)), z), math.copysign(w, z), 4 * law.var()
+    z = (x - mean) / math.sqrt(variance)
+    return math.copysign(min(abs(z), max(w, 1)), z), math.copysign(w, z), 4 * variance
 
 
 def plain_lead(x, y, rx, ry, won, lost):

@@ -129,7 +129,7 @@ def item_risks(instance: TopK, rule: Rule, setting: Setting) -> Array:
 
 def contenders(risks: Array, negligible: float) -> Indices:
     """The items that remain when the safest are left out, up to a ``negligible`` total risk."""
-    order = np.argsort(risks, kind="stable")
+    order = np.argsort(risks.astype(np.float32), kind="stable")  # last bits differ by processor
     return np.sort(order[risks[order].cumsum() > negligible])
 
 

@@ -79,7 +79,7 @@ def _kinds(P: Array, i: int, j: int) -> list[tuple[float, float, int]]:
     p, q = np.delete(P[[i, j]], [i, j], axis=1)
     q = np.minimum(p, q)
     strength = coordinate_information(p, q)
-    order = np.argsort(strength, kind="stable")
+    order = np.argsort(strength.astype(np.float32), kind="stable")  # last bits differ by processor
     with np.errstate(divide="ignore"):
         keys = np.log2(np.stack([p + q, 2 - p - q, strength])) / [
             [1],

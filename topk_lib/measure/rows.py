@@ -76,7 +76,7 @@ def _binomial_drawer(size: int, chances: Array, expected: int) -> Drawer:
         drawn = table.take(cells)
         mixed = np.flatnonzero(drawn < 0)
         drawn[mixed] = np.searchsorted(steps, cells[mixed] + rng.random(len(mixed))) % (size + 1)
-        return drawn
+        return np.asarray(drawn)
 
     return lambda count, rng: np.concatenate(
         [draw(part.stop - part.start, rng) for part in checks.slabs(count, 4 * len(chances))]

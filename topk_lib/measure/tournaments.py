@@ -118,7 +118,7 @@ def _counting(P: Array, k: int, r: int, trials: int, rng: Generator) -> Array:
 def _distribution(chances: Array, r: int) -> tuple[Array, Array]:
     """The distribution function of an item's wins against some opponents, and its levels."""
     chances, opponents = np.unique(chances, return_counts=True)
-    games = float(r) * opponents
+    games = r * opponents.astype(float)
     mean, variance = moments(chances, np.zeros(1), games)
     width = stray(variance, 30)
     levels = np.unique(np.linspace(mean - width, mean + width, LEVELS).round())
