@@ -1,7 +1,7 @@
 """What a competent numpy user writes: binomial totals, doubling, then bisection.
 
-It is given every easy advantage: it starts at Fano's bound, and draws the tallies of `cubes` and
-`blocks` from their laws rather than splitting totals.
+It is given every easy advantage: it starts at Fano's bound, and draws the tallies of `cubes`,
+`blocks` and `untied` from their laws rather than splitting totals.
 """
 
 import math
@@ -11,7 +11,7 @@ from scipy import special
 
 import topk_lib as tk
 from topk_lib.measure.laws import advantage
-from topk_lib.rules.rule import Rule, Setting
+from topk_lib.rules.rule import Setting
 
 TRIALS = 25_000  # fixes r_min to about 5%
 CHUNK = 2**20
@@ -38,6 +38,16 @@ def domination_statistic(C, rule, r, rng):
             return (u * u * u).sum(axis=1) if rule == "cubes" else peak_or_sum(u, votes / 3)
 
         return tallies
+    if rule == "untied":
+        up, down = p * (1 - q), q * (1 - p)
+
+        def untied(trials):
+            ups = rng.binomial(r, up, (trials, n))
+            downs = rng.binomial(r - ups, down / (1 - up))
+            z = (ups - downs) / np.sqrt(np.maximum(ups + downs, 1))
+            return (z * (z * z + 2)).sum(axis=1)
+
+        return untied
     weights = special.logit(p) - special.logit(q)
     plain = {
         "count": lambda x, y: (x - y).sum(axis=1),
@@ -45,8 +55,8 @@ def domination_statistic(C, rule, r, rng):
         "combined": lambda x, y: peak_or_sum(x - y, math.sqrt(r * math.log(8 * n))),
         "oracle": lambda x, y: (x - y) @ weights,
     }
-    statistic = plain.get(rule) or (
-        lambda x, y: Rule.built_in[rule].statistic(1.0 * x, 1.0 * y, Setting(r, n, 0.25), rng)
+    statistic = plain.get(rule) or (  # for any other rule, the library's own score
+        lambda x, y: tk.rules.RULES[rule].statistic(1.0 * x, 1.0 * y, Setting(r, n, 0.25), rng)
     )
     return lambda trials: statistic(
         rng.binomial(r, p, (trials, n)), rng.binomial(r, q, (trials, n))

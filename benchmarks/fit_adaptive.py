@@ -12,6 +12,7 @@ from topk_lib.measure.contenders import select_many
 from topk_lib.measure.curve import slope
 from topk_lib.measure.rows import row_drawer, swap_ratio, swapped_success
 from topk_lib.rules import adaptive_top_k as form
+from topk_lib.rules import standardised
 from topk_lib.rules.pairs import pair_setting, pair_statistic
 from topk_lib.rules.rows import Rows
 
@@ -97,5 +98,17 @@ def fit_top_k():
         print(*candidate, "|", *(f"{share:.2f}" for share in used[candidate]))
 
 
+def fit_steepness():
+    """The worst case falls as the slope rises, so take the steepest that the suite allows."""
+    rows = families.suite(128)["BTL rows 0.002 apart"]  # where a steep score loses most
+    counting = tk.sample_complexity(rows, "count")
+    print("STEEPNESS | worst ratio found at n = 256 | BTL rows ÷ counting, at most 1.45")
+    for steepness in (1.08, 1.12, 1.16, 1.2):
+        with patch.object(standardised, "STEEPNESS", steepness):
+            loss = tk.sample_complexity(rows, "adaptive", precision=0.01) / counting
+            print(f"{steepness} | {tk.worst_case(256, 'adaptive').ratio} | {loss}")
+
+
 if __name__ == "__main__":
+    fit_steepness()
     fit_top_k()

@@ -5,12 +5,15 @@ import re
 import sys
 from pathlib import Path
 
+from topk_lib.publish.page import markdown_table
+
 PAGE = Path(__file__).parents[1] / "book" / "reference" / "measurements.md"
 OPENING = """\
 # Measurements
 
 `make bench` writes this page. Each section names the script that measured it, and the machine.
-Simulated figures come with their 95% intervals.
+Simulated figures come with their 95% intervals, and use seed 0 unless they say otherwise.
+Timings are approximate.
 """
 
 
@@ -24,3 +27,8 @@ def write(title, markdown):
     print(f"## {title}\n\n{markdown.strip()}\n")
     body = "".join(f"\n## {name}\n\n{text.strip()}\n" for name, text in sections.items())
     PAGE.write_text(OPENING + body, "utf-8")
+
+
+def table(names, rows):
+    """A Markdown table, whose numbers are written as in the book."""
+    return markdown_table(dict(zip(names, zip(*rows, strict=True), strict=True)), markdown=True)

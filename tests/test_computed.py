@@ -151,7 +151,7 @@ def test_r_min_is_narrow_has_no_seed_and_agrees_with_the_simulator(rule, C, targ
 
 
 def test_a_score_that_draws_or_has_hidden_near_ties_is_simulated():
-    C = families.planted(12, 12, 0.3)
+    C = families.planted(40, 40, 0.3)
     noisy = tk.additive(lambda x, y, r, rng: x - y + rng.normal(size=x.shape))
     assert tk.sample_complexity(C, noisy).kind == "simulated"
     tie_breaker = tk.additive(lambda x, y, r: np.sign(x - y) + 1e-9 * (x - y) * math.pi)
