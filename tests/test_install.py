@@ -50,5 +50,6 @@ def test_without_the_book_extra_the_install_command_is_named(installed, tmp_path
     extra = ("jupyter_book", "nbformat", "papermill", "sphinx")
     for args in (["build"], ["run", "counting_gap"]):
         done = topk(installed, tmp_path, *args, without=extra)
-        assert done.returncode == 2 and 'pip install "topk-lib[book]"' in done.stderr
+        assert done.returncode == 2 and "pip install" in done.stderr
+        assert "papermill" in done.stderr and "topk-lib" not in done.stderr  # it is on no index
     assert "counting_gap" in topk(installed, tmp_path, "list", without=extra).stdout

@@ -53,11 +53,9 @@ class Family(NamedTuple):
 
 _N = Field("coordinates", 256, 2, checks.MAX_COORDINATES, (4, 10**9))
 _S = Field("coordinates with a gap", 6, 1, checks.MAX_COORDINATES, (1, 10**5))
-_ITEMS = {
-    "n": Field("items", 16, 3, MAX_ITEMS, (4, 128)),
-    "k": Field("items to choose", 4, 1, MAX_ITEMS - 1, (1, 64)),
-}
-_SCORES = _ITEMS | {"spread": Field("best score less the worst", 2.0, 0.001, 20, (0.1, 10))}
+_ITEMS = Field("items", 16, 3, MAX_ITEMS, (4, 128))
+_K = Field("items to choose", 4, 1, MAX_ITEMS - 1, (1, 64))
+_SCORES = {"n": _ITEMS, "k": _K, "spread": Field("range of the scores", 2.0, 0.001, 20, (0.1, 10))}
 FAMILIES = {
     "counting_gap": Family(
         "Two coordinates",
@@ -114,7 +112,11 @@ FAMILIES = {
         "The gap instance",
         "The better item of every pair wins with the same probability, ½ + eps.",
         "tk.families.top_k_gap(n={n}, k={k}, eps={eps})",
-        _ITEMS | {"eps": Field("advantage of the better item", 0.05, 1e-4, 0.5, (0.005, 0.4))},
+        {
+            "n": _ITEMS._replace(default=32),
+            "k": _K,
+            "eps": Field("advantage of the better item", 0.05, 1e-4, 0.5, (0.005, 0.4)),
+        },
         ["count", "majority", "adaptive"],
         "Top-K",
     ),
