@@ -1,8 +1,6 @@
 """``rank`` side by side with evalica and with the cost of merely reading the file.
 
-    python benchmarks/bench_rank.py [--repeats N]
-
-Prints a Markdown table of the best wall times of several runs, with everything imported.
+python benchmarks/bench_rank.py [--repeats N]
 """
 
 import argparse
@@ -18,9 +16,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+import report
 
 import topk_lib as tk
+from topk_lib.publish.page import markdown_table
 
+METHOD = """
+The best wall time of several runs, with everything imported, on random pairs under BTL. The first
+rows leave out resampling. `rank` resamples counts, and only for the items that are undecided, while
+evalica's percentile bootstrap resamples rows.
+"""
 K = 10
 OUTCOMES = ["left", "tie", "right"]
 WINNERS = [evalica.Winner.X, evalica.Winner.Draw, evalica.Winner.Y]
@@ -99,7 +104,6 @@ def measure(path, n, rows, repeats):
     theirs = best(min(repeats, 2), lambda: evalica_top(path, index))
     seconds, megabytes = whole_command(path)
     return {
-        "": f"{n:,} items, {rows:,} rows",
         "method chosen": method,
         "`rank`: file to top K and verdicts": f"{ours:.2f} s",
         "evalica: file to Bradley–Terry, prebuilt index": f"{theirs:.2f} s",
@@ -118,6 +122,10 @@ if __name__ == "__main__":
     repeats = parser.parse_args().repeats
     with tempfile.TemporaryDirectory() as folder:
         sizes = [(100, 10**6), (1000, 5 * 10**6)]
-        small, large = (measure(Path(folder, "votes.csv"), *size, repeats) for size in sizes)
-    for line, name in enumerate(small):
-        print(f"| {name} | {small[name]} | {large[name]} |" + "\n| --- | --- | --- |" * (line == 0))
+        path = Path(folder, "votes.csv")
+        found = {
+            f"{n:,} items, {rows:,} rows": measure(path, n, rows, repeats) for n, rows in sizes
+        }
+    columns = {size: list(figures.values()) for size, figures in found.items()}
+    table = markdown_table({"measure": list(next(iter(found.values()))), **columns}, markdown=True)
+    report.write("The speed of rank", f"{METHOD}\n{table}")

@@ -1,134 +1,107 @@
-"""How often the verdicts of ``rank`` are wrong, and where it should switch methods.
+"""How often the verdicts of ``rank`` are wrong, and how well it orders the undecided items.
 
-    python benchmarks/bench_rank_statistics.py [calibration] [switch] [gap] [--runs N] [--seed N]
-
-Each part prints a Markdown table. All figures are simulated; ± is 1.96 standard errors.
+python benchmarks/bench_rank_statistics.py [--runs N] [--seed N]
 """
 
 import argparse
+import contextlib
 
 import choix
 import numpy as np
+import report
+from schedules import even, ladder, seated, skewed, sparse, swiss, until
 
 import topk_lib as tk
-from topk_lib.votes import Votes
+from topk_lib.publish.page import markdown_table
+from topk_lib.votes.evidence import IN, OUT, shown_above, verdicts
+from topk_lib.votes.experiments import proportion
 
+VERDICTS = """
+Simulated, with {runs:,} runs a row unless stated. Unless stated, n = 32, K = 8, BTL scores are even
+on [0, 2], and the gap instance has ε = 0.05. Among equal items any `in` or `out` counts as wrong.
+In a *skewed* schedule the items' popularity is log-normal, in a *sparse* one most pairs never meet,
+and on a *ladder* only items of similar strength do. With *seats*, the left one wins 70% between
+equals, and the worse item sits there three times as often. The script has each schedule's sizes.
+The targets are a wrong verdict in at most 5% of runs, and 90% all decided on BTL at r = 3,000.
 
-def even(r):
-    return lambda n, rng: np.full((n, n), r)
+{table}
+"""
+ORDER = """
+Simulated, with {runs:,} runs a row; ± is 1.96 standard errors. Under BTL (n = 32, K = 8), the first
+table gives the overlap with the true top K of a plain `choix` fit, and the difference that the
+default of `rank`, or forcing `adaptive`, makes. Its last two rows are why the default asks for 90%
+of the pairs before it does without a model.
 
+{under_btl}
 
-def skewed(mean, spread=1.0):
-    """Items differ in popularity, by a log-normal factor."""
+On the gap instance, the chance of finding exactly the top K = n/4:
 
-    def schedule(n, rng):
-        popularity = rng.lognormal(0, spread, n)
-        return rng.poisson(mean * np.outer(popularity, popularity) / popularity.mean() ** 2)
-
-    return schedule
-
-
-def sparse(share, r):
-    """Only a share of the pairs meet, and a random cycle that links all items."""
-
-    def schedule(n, rng):
-        met, cycle = np.triu(rng.random((n, n)) < share), rng.permutation(n)
-        met[cycle, np.roll(cycle, 1)] = True
-        return r * (met | met.T)
-
-    return schedule
-
-
-def neighbours(reach, r):
-    """Items meet only those of similar strength, as on a ladder."""
-    return lambda n, rng: r * (abs(np.subtract.outer(range(n), range(n))) <= reach)
-
-
-def two_leagues(r, links):
-    """The better and the worse half meet in only a few single votes."""
-
-    def schedule(n, rng):
-        games = r * np.equal.outer(np.arange(n) < n // 2, np.arange(n) < n // 2)
-        games[rng.integers(n // 2, size=links), rng.integers(n // 2, n, size=links)] = 1
-        return games
-
-    return schedule
-
-
-def draw(P, schedule, rng, tie_rate=0.0):
-    """Votes on shuffled items. An item's name is its true place, from 0."""
-    n = len(P)
-    games = np.triu(schedule(n, rng), 1)
-    tie = tie_rate * 2 * np.minimum(P, 1 - P)
-    ties = rng.binomial(games, tie)
-    won = rng.binomial(games - ties, (P - tie / 2) / (1 - tie))
-    wins = won + (games - ties - won).T + (ties + ties.T) / 2
-    names = [str(place) for place in range(n)]
-    return Votes(names, wins, ties + ties.T + 0.0).among(rng.permutation(n))
+{on_gap}
+"""
 
 
 def btl(n, k, width=2.0):
     return tk.families.btl(np.linspace(width, 0, n), k)
 
 
-def mean(values, scale=1, digits=3):
+def mean(values, digits=3):
     error = 1.96 * np.std(values) / np.sqrt(len(values))
-    return f"{scale * np.mean(values):.{digits}f} ± {scale * error:.{digits}f}"
+    return f"{np.mean(values):.{digits}f} ± {error:.{digits}f}"
 
 
-def row(*cells, header=False):
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-    if header:
-        row(*["---"] * len(cells))
+def share(events):
+    found = proportion(events)
+    return f"{found.value:.1%} ({found.low:.1%} to {found.high:.1%})"
+
+
+def table(headings, rows):
+    return markdown_table(dict(zip(headings, zip(*rows, strict=True), strict=True)), markdown=True)
 
 
 def calibration(runs, rng):
-    equal, gap = tk.TopK(np.full((32, 32), 0.5), 8), tk.families.top_k_gap(32, 8, 0.05)
+    plain, gap = btl(32, 8), tk.families.top_k_gap(32, 8, 0.05)
     cases = {
         "2 equal items, r = 15": (btl(2, 1, 0), even(15)),
-        "2 equal items, r = 15, 60% ties": (btl(2, 1, 0), even(15), 0.6),
-        "2 equal items, r = 1,000": (btl(2, 1, 0), even(1000)),
-        "5 equal items, k = 1, r = 9": (btl(5, 1, 0), even(9)),
-        "32 equal items, r = 100": (equal, even(100)),
-        "32 equal items, k = 1, skewed": (btl(32, 1, 0), skewed(100)),
-        "32 equal items, k = 1, skewed, 40% ties": (btl(32, 1, 0), skewed(100), 0.4),
-        "BTL, r = 2": (btl(32, 8), even(2)),
-        "BTL, r = 300": (btl(32, 8), even(300)),
-        "BTL, r = 3,000": (btl(32, 8), even(3000)),
-        "BTL, skewed": (btl(32, 8), skewed(100, 1.5)),
-        "BTL, sparse": (btl(32, 8), sparse(0.2, 100)),
-        "BTL, ladder": (btl(32, 8, 6), neighbours(2, 200)),
-        "BTL, two leagues, 3 links": (btl(32, 8, 6), two_leagues(200, 3)),
-        "gap, r = 300": (gap, even(300)),
+        "2 equal items, r = 1,000, with ties": (btl(2, 1, 0), even(1000, 0.4)),
+        "32 equal items, K = 1, r = 100": (btl(32, 1, 0), even(100)),
+        "32 equal items, K = 1, skewed": (btl(32, 1, 0), skewed(100)),
+        "2 equal items, seats": (btl(2, 1, 0), seated(800, 0.7, 3)),
+        "32 equal items, K = 1, seats": (btl(32, 1, 0), seated(800, 0.7, 3)),
+        "2 equal items, until one leads by 2 deviations": (btl(2, 1, 0), until(2, 20, 50)),
+        "4 equal items, until one leads by 2 deviations": (btl(4, 1, 0), until(2, 20, 50)),
+        "64 equal items, K = 16, Swiss, 50 rounds": (btl(64, 16, 0), swiss(50)),
+        "64 equal items, K = 1, Swiss, 200 rounds": (btl(64, 1, 0), swiss(200)),
+        "64 items on [0, 0.2], K = 16, Swiss, 200 rounds": (btl(64, 16, 0.2), swiss(200)),
+        "256 equal items, K = 1, Swiss, 1,000 rounds": (btl(256, 1, 0), swiss(1000), 0.4),
+        "BTL, r = 300": (plain, even(300)),
+        "BTL, r = 3,000": (plain, even(3000), 10),
+        "BTL, r = 3,000, seats": (plain, seated(3000, 0.7, 3)),
+        "BTL, skewed": (plain, skewed(100, 1.5)),
+        "BTL, sparse": (plain, sparse(0.2, 100)),
+        "BTL on [0, 6], ladder": (btl(32, 8, 6), ladder(2, 1000)),
         "gap, r = 5,000": (gap, even(5000)),
         "gap, skewed": (gap, skewed(1000, 1.5)),
         "gap, sparse": (gap, sparse(0.3, 5000)),
-        "gap, ladder": (gap, neighbours(3, 5000)),
+        "gap, no cycles": (gap, sparse(0, 5000)),
         "random SST, r = 1,000": (tk.families.random_sst(32, 8), even(1000)),
-        "random SST, sparse": (tk.families.random_sst(32, 8), sparse(0.3, 1000)),
     }
-    row("instance", "runs with a wrong verdict", "items decided", "all decided", header=True)
-    for name, (instance, *how) in cases.items():
-        wrong, decided = [], []
-        for _ in range(runs):
-            result = tk.rank(draw(instance.P, how[0], rng, *how[1:]), instance.k, resamples=0)
-            said = [item for item in result.items if item.verdict in ("in", "out")]
-            errors = [(int(item.name) < instance.k) != (item.verdict == "in") for item in said]
-            wrong.append(bool(said) if "equal" in name else any(errors))
-            decided.append(len(said) / instance.n)
-        complete = np.mean(np.equal(decided, 1))
-        row(name, f"{sum(wrong)} of {runs}", f"{np.mean(decided):.0%}", f"{complete:.0%}")
+    rows = []
+    for name, (instance, collect, *times) in cases.items():
+        count, k = round(runs * np.prod(times)), instance.k
+        said = np.array([verdicts(shown_above(collect(instance.P, rng)), k) for _ in range(count)])
+        truth = 0 if "equal" in name else np.where(np.arange(instance.n) < k, IN, OUT)
+        wrong = share(((said != 0) & (said != truth)).any(1))
+        name += f" ({count:,} runs)" * bool(times)
+        rows.append([name, wrong, f"{np.mean(said != 0):.0%}", share(said.all(1))])
+    return table(["votes", "runs with a wrong verdict", "items decided", "all decided"], rows)
 
 
 def overlap(names, k):
     return sum(int(name) < k for name in names) / k
 
 
-def top(votes, k, method):
-    try:
-        return tk.rank(votes, k, method=method, resamples=0).top
-    except ValueError:  # too sparse for the model-free rule
-        return None
+def shuffled(instance, collect, rng):
+    return collect(instance.P, rng).among(rng.permutation(instance.n))
 
 
 def plain_fit(votes, k):
@@ -137,56 +110,63 @@ def plain_fit(votes, k):
     return [votes.names[item] for item in np.argsort(-scores)[:k]]
 
 
-def switch(runs, rng):
-    schedules = {f"even, r = {r}": even(r) for r in (1, 5, 20, 100)}
-    schedules |= {f"skewed, mean {r}": skewed(r) for r in (5, 100, 1000)}
-    schedules |= {"mildly skewed, mean 100": skewed(100, 0.5), "ladder, r = 20": neighbours(16, 20)}
-    schedules |= {f"{s:.0%} of pairs, r = 20": sparse(s, 20) for s in (0.7, 0.85, 0.95)}
-    schedules["10% of pairs, r = 2"] = sparse(0.1, 2)
-    cases = {name: (btl(32, 8), schedule) for name, schedule in schedules.items()}
-    cases["70% of pairs, r = 12, k = 3"] = btl(32, 3), sparse(0.7, 12)
-    cases["ladder, r = 12, scores on [0, ½]"] = btl(32, 8, 0.5), neighbours(16, 12)
-    row(
-        "schedule", "choix", "`adaptive` − choix", "default − choix", "uses `adaptive`", header=True
-    )
-    for name, (instance, schedule) in cases.items():
-        k, reference, adaptive, default, used = instance.k, [], [], [], []
+def under_btl(runs, rng):
+    schedules = {f"even, r = {r}": even(r) for r in (1, 20, 100)}
+    schedules |= {f"skewed, mean {r}": skewed(r) for r in (5, 1000)}
+    schedules |= {"ladder, r = 20": ladder(16, 20), "10% of pairs, r = 2": sparse(0.1, 2)}
+    cases = {name: (btl(32, 8), collect) for name, collect in schedules.items()}
+    cases["scores on [0, 6], short ladder, r = 10"] = btl(32, 8, 6), ladder(2, 10)
+    cases["70% of pairs, r = 12, K = 3"] = btl(32, 3), sparse(0.7, 12)
+    cases["scores on [0, ½], ladder, r = 12"] = btl(32, 8, 0.5), ladder(16, 12)
+    rows = []
+    for name, (instance, collect) in cases.items():
+        k, reference, default, forced, used = instance.k, [], [], [], []
         for _ in range(runs):
-            votes = draw(instance.P, schedule, rng)
+            votes = shuffled(instance, collect, rng)
             result = tk.rank(votes, k, resamples=0)
             reference.append(overlap(plain_fit(votes, k), k))
             default.append(overlap(result.top, k) - reference[-1])
             used.append(result.method == "adaptive")
-            if forced := result.top if used[-1] else top(votes, k, "adaptive"):
-                adaptive.append(overlap(forced, k) - reference[-1])
-        forced = mean(adaptive) if len(adaptive) > runs / 2 else "refused"
-        row(name, f"{np.mean(reference):.3f}", forced, mean(default), f"{np.mean(used):.0%}")
+            with contextlib.suppress(ValueError):  # too sparse for the model-free rule
+                top = tk.rank(votes, k, method="adaptive", resamples=0).top
+                forced.append(overlap(top, k) - reference[-1])
+        adaptive = mean(forced) if len(forced) > runs / 2 else "refused"
+        rows.append([name, mean(reference), mean(default), adaptive, f"{np.mean(used):.0%}"])
+    headings = [
+        "schedule",
+        "choix",
+        "default − choix",
+        "`adaptive` − choix",
+        "default is `adaptive`",
+    ]
+    return table(headings, rows)
 
 
-def gap(runs, rng):
-    row("gap instance", "default", "`top_k`, `adaptive`", "Bradley–Terry", header=True)
-    for name, n, eps, schedule in [
+def on_gap(runs, rng):
+    rows = []
+    for name, n, eps, collect in [
         ("n = 128, ε = 0.05, r = 500", 128, 0.05, even(500)),
         ("n = 64, ε = 0.2, r = 25", 64, 0.2, even(25)),
         ("n = 64, ε = 0.05, mildly skewed, mean 1,000", 64, 0.05, skewed(1000, 0.5)),
         ("n = 64, ε = 0.05, 85% of pairs, r = 1,000", 64, 0.05, sparse(0.85, 1000)),
     ]:
         k, exact = n // 4, []
-        for _ in range(runs // 4):
-            votes = draw(tk.families.top_k_gap(n, k, eps).P, schedule, rng)
+        for _ in range(runs):
+            votes = shuffled(tk.families.top_k_gap(n, k, eps), collect, rng)
             pivots = [votes.names[item] for item in tk.top_k(votes.wins, k, seed=rng).items]
-            tops = top(votes, k, "auto"), pivots, plain_fit(votes, k)
+            tops = tk.rank(votes, k, resamples=0).top, pivots, plain_fit(votes, k)
             exact.append([overlap(names, k) == 1 for names in tops])
-        row(name, *(mean(column, digits=2) for column in np.transpose(exact)))
+        rows.append([name, *(mean(column, digits=2) for column in np.transpose(exact))])
+    return table(["votes", "`rank`", "`top_k` with `adaptive`", "choix"], rows)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (calibration, switch, gap)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts))
-    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=1000, help="the order takes a quarter as many")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    for part in args.parts:
-        parts[part](args.runs, np.random.default_rng(args.seed))
-        print()
+    rng, few = np.random.default_rng(args.seed), args.runs // 4
+    found = calibration(args.runs, rng)
+    report.write("The verdicts of rank", VERDICTS.format(runs=args.runs, table=found))
+    tables = {"under_btl": under_btl(few, rng), "on_gap": on_gap(few, rng)}
+    report.write("The order of rank", ORDER.format(runs=few, **tables))

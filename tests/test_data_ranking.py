@@ -80,7 +80,7 @@ def test_tiny_and_unbeaten_records_give_no_certainty(rows):
     result = tk.rank(rows, 1)
     assert result.top == ["yew"]
     assert set(verdicts(result).values()) == {"undecided"}
-    assert 0.3 < result.items[0].share < 0.99
+    assert 1 / len(result.items) < result.items[0].share < 0.99
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -220,14 +220,14 @@ def test_the_table_of_a_knockout_season_explains_its_top():
 @pytest.mark.parametrize("won", [3, 10**9])
 def test_the_fit_of_an_unbeaten_record_solves_its_equation(won):
     fit = Fit(of_matrix([[0, won], [0, 0]]))
-    half = optimize.brentq(lambda s: won * special.expit(-2 * s) - s / fit.variance, 0, 30)
+    half = optimize.brentq(lambda s: won * special.expit(-2 * s) - s / fit.variance[0], 0, 30)
     assert fit.scores == pytest.approx([half, -half], rel=1e-4)
 
 
-def test_the_fit_agrees_with_choix_and_learns_the_spread_of_the_scores():
-    rng = np.random.default_rng(0)
-    votes = draw(btl(20), 5000, rng)
-    assert Fit(votes).scores == pytest.approx(choix.ilsr_pairwise_dense(votes.wins), abs=1e-3)
-    scores = rng.normal(0, 0.5, 400)
-    thin = draw(special.expit(scores[:, None] - scores), rng.random((400, 400)) < 0.1, rng)
-    assert Fit(thin).variance == pytest.approx(scores.var(), abs=4 * 0.35 * math.sqrt(2 / 400))
+def test_the_fit_agrees_with_choix_even_on_a_ladder():
+    rng, steps = np.random.default_rng(0), abs(np.subtract.outer(range(20), range(20)))
+    for games, error in [(5000, 1e-3), (200 * (steps <= 2), 0.05)]:
+        votes = draw(btl(20, 4), games, rng)
+        scores = Fit(votes).scores
+        expected = choix.ilsr_pairwise_dense(votes.wins, max_iter=1000)
+        assert scores - scores.mean() == pytest.approx(expected, abs=error)

@@ -15,7 +15,7 @@ from topk_lib.measure.estimate import Estimate
 from topk_lib.measure.tournaments import draw_wins
 from topk_lib.rules.rule import RuleLike
 from topk_lib.rules.top_k import top_k
-from topk_lib.votes.bradley_terry import Fit, chances
+from topk_lib.votes.bradley_terry import Fit
 from topk_lib.votes.votes import Votes
 
 
@@ -75,7 +75,7 @@ def two_way_leads(block: Votes, redraws: int, seed: Seed) -> TwoWayLeads:
         best = ((rates[:, None] - rates) / errors).max(axis=2)
         return np.sort(np.minimum(best, best.T)[np.triu_indices(n, 1)])[::-1]
 
-    noise = [leads(wins) for wins in block.redraw(chances(Fit(block).scores), redraws, rng)]
+    noise = [leads(wins) for wins in block.redraw(Fit(block).P, redraws, rng)]
     limit = stats.norm.isf(0.05 / (n * (n - 1) / 2 * (n - 1)))  # over all pairs and opponents
     return TwoWayLeads(leads(block.wins), np.array(noise), float(limit))
 

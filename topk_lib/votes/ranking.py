@@ -53,7 +53,7 @@ def rank(
     """
     checks.one_of("method", method, METHODS)
     seed = checks.whole("seed", seed, 0, 2**64)
-    votes = source if isinstance(source, Votes) else read_votes(source, **reading)
+    votes = source if isinstance(source, Votes) and not reading else read_votes(source, **reading)
     main, shown = main_group(votes), shown_above(votes)
     k = checks.whole(f"with {len(main):,} items to rank, k", k, 1, len(main) - 1)
     group, seat_note = _allow_for_seats(votes)
@@ -70,15 +70,13 @@ def rank(
     count = checks.whole("resamples", count, 0, 10**6)
     shares = _shares(ordering, decided, k, count, seed, progress)
     alike = np.unique([tiers, fit.met.sum(1)], axis=1, return_inverse=True)[1].ravel()
-    shares = (np.bincount(alike, shares) / np.bincount(alike))[alike]
+    shares = (np.bincount(alike, shares) / np.bincount(alike))[alike].round(6)
 
     items = []
     for at in order:
         displaceable = decided[at] == IN != in_file[main[at]]
         verdict = IN_GROUP if displaceable else VERDICTS[decided[at]]
-        items.append(
-            _item(votes, main[at], verdict, round(float(shares[at]), 6) if count else None)
-        )
+        items.append(_item(votes, main[at], verdict, float(shares[at]) if count else None))
     unplaced = [_item(votes, at, "unplaced") for at in np.setdiff1d(range(len(shown)), main)]
     last, next_ = tiers[order[k - 1 : k + 1]]
     return Ranking(
@@ -118,9 +116,8 @@ def _allow_for_seats(votes: Votes) -> tuple[Votes, list[str]]:
     always = met.sum() - abs(lead.sum()) <= votes.ties.sum() / 2  # as if listed winner first
     if abs(edge) > CLEAR * np.vdot(weights**2, met) ** 0.5 and not always:
         edge /= np.vdot(weights, met)
-        wins = (votes.wins - edge * (met - met.T) / 2).clip(
-            votes.ties / 2, votes.met - votes.ties / 2
-        )
+        tied = votes.ties / 2
+        wins = (votes.wins - edge * (met - met.T) / 2).clip(tied, votes.met - tied)
         note += f" The left seat wins {(1 + edge) / 2:.0%}, which the order and shares allow for."
         return replace(votes, wins=wins), [note]
     return votes, [f"{note} If the order of the names means nothing, use --ignore-seats."]
@@ -137,10 +134,7 @@ def _choose_method(fit: Fit, asked: str) -> tuple[str, str]:
         fact = f"{ENOUGH_VOTES} or more votes against {covered:,} of the {others:,} others"
         return "adaptive", f"Every item has {fact}, enough to do without a model."
     if well_linked(fit.met) and fit.p_value() < MISFIT:
-        return (
-            "adaptive",
-            "The votes do not fit Bradley–Terry, and every item met half of the others.",
-        )
+        return "adaptive", "Bradley–Terry does not fit, and every item met half of the others."
     return "bradley-terry", "Too many pairs have too few votes to do without a model."
 
 

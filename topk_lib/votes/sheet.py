@@ -122,9 +122,7 @@ class Delimited(Sheet):
         if "\0" in head:
             raise UnicodeError
         if head.lstrip("[ \r\n").startswith("{"):
-            raise ValueError(
-                "the file looks like JSON: only JSON Lines is read, from a .jsonl file"
-            )
+            raise ValueError("the file looks like JSON: save it as JSON Lines, named .jsonl")
         csv.field_size_limit(2**31 - 1)  # a cell may hold a whole conversation
         found = []
         for separator in SEPARATORS:
