@@ -12,11 +12,11 @@ parts:
       - file: book/any_probabilities
       - file: book/domination_to_top_k
       - file: book/lower_bound
-      - file: book/no_logarithm
       - file: book/where_counting_is_right
   - caption: Beyond the paper
     numbered: 1
     chapters:
+      - file: book/no_logarithm
       - file: book/sharp_constant
       - file: book/adaptive_rule
   - caption: Your turn
@@ -34,8 +34,8 @@ parts:
       - file: book/reference/cli
       - file: book/reference/data
       - file: book/reference/measuring
-      - file: book/reference/speed
-      - file: book/reference/adaptive_benchmark
+      - file: book/reference/measurements
       - file: book/reference/teaching
       - file: book/reference/cite
+      - file: book/reference/contributing
       - file: book/reference/bibliography

@@ -109,7 +109,7 @@ def worst_case(
         ]
         if 2 <= n <= checks.MAX_LISTED:
             named += [C for C in families.suite(n).values() if len(C.p) <= MAX_SUITE]
-        finalists: list[Shape | Domination] = [shape, *named]
+        finalists: list[Shape | Domination] = [shape, *named, *shapes.large_gaps(n)]
         winner = search.hardest(finalists)
         return WorstCase(make(winner), *search.measure(winner, precision), grows(shape))
 

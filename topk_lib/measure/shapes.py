@@ -51,6 +51,11 @@ def starts(n: int) -> list[list[Shape]]:
     return [[Shape(s, 0) for s in sizes(n, 2)], rare, mixes]
 
 
+def large_gaps(n: int) -> list[Shape]:
+    """Shapes on which the oracle needs one sample, so that any fixed cost of a rule tells most."""
+    return [Shape(s, c, samples=m) for s in sizes(n, 3) for c in (0, 1) for m in SAMPLES[1:4]]
+
+
 def moves(shape: Shape, n: int) -> dict[str, Sequence[Any]]:
     """The values to try next for each of the shape's numbers."""
     second = {
