@@ -57,7 +57,8 @@ def main():
         f"""\
 The ratios are computed, at success ¾. The floor is simulated: it is that of small gaps at base
 rate ½, and a mix with rare events may have a higher one. The slope of `adaptive` was fitted at
-n = 256 and on the suite, and its form was chosen on mixes at large n, so these figures are in sample.
+n = 256 and on the suite, and its form was chosen on mixes at large n, so these figures
+are in sample.
 
 {adversary()}
 

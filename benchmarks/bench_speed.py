@@ -97,9 +97,9 @@ def main():
         "Speed in Domination",
         f"""\
 Processor seconds for `tk.sample_complexity`, as the median of seeds 0 to 2. The baseline, in
-`benchmarks/baseline.py`, draws vectorised totals, {baseline.TRIALS:,} trials at each $r$, which gives
-±5%. It doubles $r$ from Fano's bound and then bisects. It ran 1/{share} of those trials, and its
-time is scaled up.
+`benchmarks/baseline.py`, draws vectorised totals, {baseline.TRIALS:,} trials at each $r$, which
+gives ±5%. It doubles $r$ from Fano's bound and then bisects. It ran 1/{share} of those trials, and
+its time is scaled up.
 
 {table}
 
