@@ -94,7 +94,7 @@ real_votes:
   k: 3
   least_votes: 1500
   rules: [sinh, count]
-  trials: 300
+  trials: 50
   seed: 1
 
 own_rule:

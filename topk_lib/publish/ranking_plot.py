@@ -50,7 +50,7 @@ def _label(name: str) -> str:
 
 def _drawable(labels: list[str]) -> tuple[list[str], list[str]]:
     """The labels, and fonts for them. A character that no font has is written as its code."""
-    fonts, lacking = [], set("".join(labels))
+    fonts, lacking = list[str](), set("".join(labels))
     for entry in sorted(fontManager.ttflist, key=lambda font: (font.name != FONT, font.name)):
         regular = (entry.weight, entry.style, entry.stretch) == (400, "normal", "normal")
         if not regular or entry.name.startswith("Last Resort"):  # which draws only boxes

@@ -74,7 +74,7 @@ def verdicts(shown: Mask, k: int) -> Verdicts:
     An item is above another if a chain of ``shown`` pairs leads down to it,
     and none leads back.
     """
-    above, before = shown & ~shown.T, None
+    above, before = shown & ~shown.T, np.zeros_like(shown)
     while not np.array_equal(above, before):
         steps = above.astype("f4")
         above, before = above | (steps @ steps > 0), above

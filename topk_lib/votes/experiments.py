@@ -27,7 +27,7 @@ def draw_votes(P: Array, games: ArrayLike, seed: Seed, *, ties: float = 0) -> Vo
     rng, tie = np.random.default_rng(seed), ties * 2 * np.minimum(P, 1 - P)
     met = np.asarray(games) * (1 - np.eye(len(P)))
     tied = binomial(met, tie, rng).astype(float)
-    won = binomial(met - tied, np.clip((P - tie / 2) / (1 - tie), 0, 1), rng)
+    won = binomial(met - tied, np.clip((P - tie / 2) / (1 - tie), 0, 1), rng).astype(float)
     return Votes.from_left([str(at) for at in range(len(P))], won, tied, met - tied - won)
 
 
@@ -35,7 +35,8 @@ def proportion(events: Iterable[object]) -> Estimate:
     """The share of the events that are true, with Wilson's interval."""
     happened = [bool(event) for event in events]
     test = stats.binomtest(sum(happened), len(happened))
-    return Estimate(test.statistic, *map(float, test.proportion_ci(method="wilson")), exact=False)
+    low, high = test.proportion_ci(method="wilson")
+    return Estimate(test.statistic, float(low), float(high), exact=False)
 
 
 def complete_block(votes: Votes, least: float, most_items: int = 40) -> Votes:

@@ -148,7 +148,7 @@ def _shares(
     ordering: Fit | RoundRobin, decided: Verdicts, k: int, count: int, seed: int, progress: bool
 ) -> Array:
     """How often each item is in the top, when resamples fill the places that are still open."""
-    shares, contenders = (decided == IN).astype(float), decided == UNDECIDED
+    shares, contenders = np.where(decided == IN, 1.0, 0.0), decided == UNDECIDED
     places, rng = k - int(shares.sum()), np.random.default_rng(seed)
     if count and places:
         with tqdm(None, "resampling", count, leave=False, delay=2, disable=not progress) as bar:
@@ -170,7 +170,7 @@ def _notes(shown: Mask, unplaced: list[Item]) -> list[str]:
         notes.append(
             "Unplaced, as no chain of comparisons links them to the main group: "
             f"{some([item.name for item in unplaced])}. They may be better than its top. "
-            f"Their {sum(item.wins for item in unplaced):,.12g} votes are left out."
+            f"Votes among them, which are left out: {sum(item.wins for item in unplaced):,.12g}."
         )
     if clashes := np.count_nonzero(shown & shown.T) // 2:
         notes.append(

@@ -105,8 +105,8 @@ def _count_rows(sheet: Sheet, positions: dict[str, int], codes: list[str], skip:
     used = played & ~own & (sum(counts.values()) > 0 if counts else True)
     n = len(items.names)
     cells = ((left * n + right) * 3 + outcome) * used  # the rest go to the diagonal
-    weights = [(COUNTS[role], counts[role]) for role in counts] or [(0, None)]
-    tally = sum(np.bincount(cells + at if at else cells, w, 3 * n * n) for at, w in weights)
+    tallies = [np.bincount(cells + COUNTS[role], counts[role], 3 * n * n) for role in counts]
+    tally = sum(tallies) if tallies else np.bincount(cells, minlength=3 * n * n)
     votes = Votes.from_left(
         items.names, *np.reshape(tally, (n, n, 3)).transpose(2, 0, 1) * (1 - np.eye(n))
     )
