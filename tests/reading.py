@@ -15,6 +15,8 @@ _UNFOLD = """async () => {
     document.querySelectorAll("details").forEach(fold => fold.open = true);
     document.querySelectorAll(".toggle-hidden .toggle-button").forEach(button => button.click());
     await document.fonts.ready;
+    const moving = document.getAnimations().filter(change => change instanceof CSSTransition);
+    await Promise.allSettled(moving.map(change => change.finished));
     for (const frame of [1, 2, 3]) await new Promise(requestAnimationFrame);
 }"""
 # Any box that hides some of its width, whether or not book.js knows of it.

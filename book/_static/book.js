@@ -24,16 +24,15 @@ document.addEventListener("DOMContentLoaded", async () => {
   // Whatever is cut off says so, and a keyboard can scroll it.
   function cue(box) {
     const hidden = box.scrollWidth - box.clientWidth;
-    box.classList.toggle("scrolls", hidden > 1);
-    box.classList.toggle("at-end", hidden - box.scrollLeft <= 1);
-    if (hidden > 1) box.tabIndex = 0;
-    else box.removeAttribute("tabindex");
+    const scrolls = hidden > 1 && getComputedStyle(box).overflowX === "auto";
+    box.classList.toggle("scrolls", scrolls);
+    box.classList.toggle("at-end", scrolls && hidden - box.scrollLeft <= 1);
+    if (scrolls) box.tabIndex = 0;
   }
   await window.MathJax?.startup?.promise;
   await document.fonts.ready;
   const resized = new ResizeObserver((entries) => entries.forEach(({ target }) => cue(target)));
-  const boxes = "div.math, span.math > mjx-container, .pst-scrollable-table-container, pre";
-  for (const box of document.querySelectorAll(`article :is(${boxes})`)) {
+  for (const box of document.querySelectorAll("article :is(div, pre, mjx-container)")) {
     resized.observe(box);
     box.addEventListener("scroll", () => cue(box));
   }
