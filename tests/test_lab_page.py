@@ -106,7 +106,10 @@ class Lab:
         own = self.tab.get("#lab-rule-own", "checked")
         *_, native = news(self.query, self.tab.get("#lab-code", "value") if own else "")
         assert [found["problem"] for found in native["standings"] if found["problem"]] == []
-        assert numbers(self.download("csv")) == pytest.approx(numbers(native["csv"]), rel=1e-5)
+        table = self.download("csv")
+        for column, margin in {"value": 1e-5, "low": 1e-3, "high": 1e-3}.items():
+            expected = numbers(native["csv"], column)  # rounding moves a computed interval's ends
+            assert numbers(table, column) == pytest.approx(expected, rel=margin)
         assert self.download("py") == self.text("python") == native["python"]
 
     def distance(self, one, other):
@@ -115,9 +118,9 @@ class Lab:
         return self.tab.get(other, "getBoundingClientRect().top") - bottom
 
 
-def numbers(table):
-    rows, ends = csv.DictReader(table.splitlines()), ("value", "low", "high")
-    return {(r["rule"], r["quantity"], r["r"], end): float(r[end]) for r in rows for end in ends}
+def numbers(table, column="value"):
+    rows = csv.DictReader(table.splitlines())
+    return {(row["rule"], row["quantity"], row["r"]): float(row[column]) for row in rows}
 
 
 def test_every_rule_gives_the_native_numbers_at_any_n_and_its_link_repeats_them(lab):
@@ -136,7 +139,7 @@ def test_every_rule_gives_the_native_numbers_at_any_n_and_its_link_repeats_them(
 
 def test_every_family_agrees_with_native_even_past_32_bits(lab):
     lab.open(f"family=hard_distribution&{QUICK}&eps=0.00001&share=1&rules=max,cubes,bayes")
-    assert numbers(lab.download("csv"))["bayes", "r_min", "", "value"] > 2**32
+    assert numbers(lab.download("csv"))["bayes", "r_min", ""] > 2**32
     assert "simulated, " in lab.text("table")
     lab.assert_native()
     for family in ("max_failure", "planted", "rare_event", "btl", "thurstone"):
@@ -251,7 +254,8 @@ def test_a_download_that_is_cut_or_stalls_can_be_tried_again(lab, faulty):
         lab.click("run", "refused")
     fault.file, fault.stall = ".wasm", True
     lab.tab.click("#lab-run")
-    until(lambda: fault.met)
+    # Playwright lets requests through only while it is being called.
+    until(lambda: "Loading" in lab.text("form .lab-status") and fault.met)
     lab.click("stop", "stopped")
     fault.file = "none"
     lab.click("run")
