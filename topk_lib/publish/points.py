@@ -38,7 +38,7 @@ def table(figure: Figure) -> str:
 def _panel(ax: Axes) -> Iterator[Point]:
     x_names, y_names = _names(ax.xaxis), _names(ax.yaxis)
     in_containers = {part for container in ax.containers for part in container.get_children()}
-    drawn = [*ax.containers, *ax.lines, *ax.patches, *ax.collections, *ax.images]
+    drawn: list[Any] = [*ax.containers, *ax.lines, *ax.patches, *ax.collections, *ax.images]
     for artist in drawn:
         if not isinstance(artist, tuple) and artist in in_containers:
             continue
@@ -67,7 +67,7 @@ def _points(artist: Any, ax: Axes) -> Iterable[Point]:
         return _with_intervals(artist)
     if isinstance(artist, BarContainer):
         along = "y" if artist.orientation == "vertical" else "x"
-        bars = zip(artist.patches, np.ravel(artist.datavalues).tolist(), strict=True)
+        bars = zip(artist.patches, np.asarray(artist.datavalues).tolist(), strict=True)
         return [_at(*bar.get_center()) | {along: length} for bar, length in bars]
     if isinstance(artist, StepPatch):
         heights, edges, _ = artist.get_data()
