@@ -24,6 +24,7 @@ _CUT_OFF = """() =>
     [...document.querySelectorAll("article *:not(mjx-container *, textarea, input)")]
     .filter(box => box.clientWidth > 1 && box.scrollWidth > box.clientWidth + 1)
     .filter(box => getComputedStyle(box).overflowX != "visible")
+    .filter(box => getComputedStyle(box).textOverflow != "ellipsis")
     .map(box => ({
         formula: Boolean(box.closest(".math")),
         cue: getComputedStyle(box, "::before").content.includes("scroll") && box.tabIndex == 0,

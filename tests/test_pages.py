@@ -20,6 +20,14 @@ from topk_cli.site import ledger
 BOOK = Book.find()
 # MathJax draws a command that it does not know in red, and reports no error.
 BAD_MATHS = "mjx-merror, mjx-mtext[style*='color: red']"
+# The cells whose code is shown, and would be wider if its lines did not wrap.
+WRAPPED_CODE = """[...document.querySelectorAll(".cell > .cell_input pre")].filter(code => {
+    const height = code.clientHeight;
+    code.style.whiteSpace = "pre";
+    const wraps = code.clientHeight < height;
+    code.style.whiteSpace = "";
+    return wraps;
+}).map(code => code.textContent)"""
 
 
 @pytest.fixture(scope="module")
@@ -97,6 +105,8 @@ def test_a_page_renders_at_desktop_and_phone_width(site_url, page, name):
         assert not [box for box in cut_off(page) if box["formula"] or not box["cue"]]
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
         assert name != "reference/notation" or not cut_off(page)
+        if size == DESKTOP:
+            assert not page.evaluate(WRAPPED_CODE)
 
 
 def test_downloads_and_hand_in_pages_number_things_as_the_site_does(site):

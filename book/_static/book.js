@@ -23,17 +23,17 @@ document.addEventListener("DOMContentLoaded", async () => {
 
   // Whatever is cut off says so, and a keyboard can scroll it.
   function cue(box) {
-    const hidden = box.scrollWidth - box.clientWidth;
-    const scrolls = hidden > 1 && getComputedStyle(box).overflowX === "auto";
-    box.classList.toggle("scrolls", scrolls);
-    box.classList.toggle("at-end", scrolls && hidden - box.scrollLeft <= 1);
-    if (scrolls) box.tabIndex = 0;
+    if (box.matches(".scrolls")) box.classList.remove("scrolls"); // the cue can change the measure
+    if (box.scrollWidth <= box.clientWidth + 1 || getComputedStyle(box).overflowX !== "auto") return;
+    box.classList.add("scrolls");
+    box.tabIndex = 0;
+    box.onscroll = () =>
+      box.classList.toggle("at-end", box.scrollLeft + box.clientWidth >= box.scrollWidth - 1);
   }
   await window.MathJax?.startup?.promise;
   await document.fonts.ready;
   const resized = new ResizeObserver((entries) => entries.forEach(({ target }) => cue(target)));
   for (const box of document.querySelectorAll("article :is(div, pre, mjx-container)")) {
     resized.observe(box);
-    box.addEventListener("scroll", () => cue(box));
   }
 });

@@ -1,5 +1,6 @@
 """A server for the built book, reachable from this machine only."""
 
+from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from os import PathLike
@@ -25,6 +26,10 @@ _TYPES = {
 class _Handler(SimpleHTTPRequestHandler):
     def guess_type(self, path: str | PathLike[str]) -> str:
         return _TYPES.get(Path(path).suffix, "application/octet-stream")
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # the reader left the page before all of it had come
+            super().handle()
 
     def end_headers(self) -> None:
         self.send_header("Cache-Control", "no-cache")  # so that a rebuilt page shows at once
