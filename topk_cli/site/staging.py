@@ -78,7 +78,7 @@ def verdict_box(checks: Sequence[Check], title: str) -> str:
     return directive("admonition", heading, body, **{"class": style})
 
 
-def parameters_table(run: Run) -> str:
+def _parameters_table(run: Run) -> str:
     """The values of a run, folded, with the command that repeats it."""
     parameters = run.page.parameters
     columns = {
@@ -105,7 +105,7 @@ def _fold_parameters(cells: list[Any], run: Run) -> list[Any]:
         if has_tag(cell, "parameters"):
             before, after = cells[:at], cells[at + 1 :]
             picture = list(itertools.takewhile(lambda cell: cell.cell_type == "code", after))
-            table = new_markdown_cell(parameters_table(run))
+            table = new_markdown_cell(_parameters_table(run))
             return [*before, *picture, table, *after[len(picture) :]]
     return cells
 
