@@ -31,7 +31,8 @@ out of time before any check noticed: {crashed}. Without a fault, all {checks} c
 Each fault is one edit to a copy of `topk_lib`, listed in `benchmarks/faults.yml`. The chapter that
 should notice runs at its defaults, with seed {seeds}. The fault is caught if a check stops being
 supported, and the table names the first. A proved bound is made ten times too strong, or a hundred
-or a thousand times where its slack is larger. A smaller error in a bound can pass."""
+or a thousand times where its slack is larger. A smaller error in a bound can pass. Where a fault
+on this list slipped past, the book gained a check, so the count is no estimate for other faults."""
 
 
 class Fault(NamedTuple):

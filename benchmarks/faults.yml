@@ -66,7 +66,7 @@ measure/score_laws.py:
   "computed law of a vote: block twice as long": [any_probabilities, "r // votes", "2 * r // votes"]
   "computed law of two totals: half the gap": [sharp_constant, "log_binomial(y, r, q)", "log_binomial(y, r, (p + q) / 2)"]
 measure/sums.py:
-  "computed law of a sum: half the series": [sharp_constant, "terms = 2 / np.pi", "terms = 1 / np.pi"]
+  "computed law of a sum: half the series": [problems, "terms = 2 / np.pi", "terms = 1 / np.pi"]
 measure/pair_errors.py:
   "law of a record's vote: tie miscounted": [domination_to_top_k, "sign - games % 2 * mass", "sign - mass"]
 measure/blocks_on_gap.py:
