@@ -43,7 +43,7 @@ def test_a_notebook_runs_from_any_folder(installed, tmp_path):
     values = ["-p", "eps", "0.05", "-p", "ns", "[16, 64, 256]"]
     done = topk(installed, tmp_path, "run", "counting_gap", *values, "--out", "out")
     assert done.returncode == 0, done.stderr
-    assert "eps = 0.05" in (tmp_path / "out/counting_gap.html").read_text()
+    assert "eps = 0.05" in (tmp_path / "out/counting_gap.html").read_text("utf-8")
 
 
 def test_without_the_book_extra_the_install_command_is_named(installed, tmp_path):

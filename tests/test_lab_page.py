@@ -219,6 +219,15 @@ def test_an_endless_loop_can_be_stopped_and_mended(lab, loop, replaced):
     assert lab.tab.js("window.eval('made')") == replaced
 
 
+def test_a_long_search_says_how_it_is_going_beside_the_editor(lab):
+    lab.open(f"{QUICK}&rules=")
+    lab.write("import time; time.sleep(0.2); return (x - y).sum(axis=-1)")
+    lab.tab.click("#lab-worst-own")
+    until(lambda: lab.text("own .lab-status").endswith(" s)"))
+    assert "worst case of own" in lab.text("own .lab-status") and lab.text("printed") == ""
+    lab.click("stop-own", "stopped")
+
+
 @pytest.fixture
 def faulty(site):
     """The site's address, and a fault: the file whose download is cut, or else stalls."""

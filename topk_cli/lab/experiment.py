@@ -46,6 +46,7 @@ class Experiment:
 
     def build(self, against: object = None) -> Any:
         """The instance, the distribution over instances, or the worst case of ``against``."""
+        # The call is our own text. All that an address puts into it is numbers, already checked.
         return eval(self.call, {"np": np, "tk": tk, "against": against, **self.settings})
 
     @property

@@ -217,7 +217,8 @@ export async function start() {
     worst: () => search($("against").value),
     "worst-own": () => search("own"),
     link: copyLink,
-    svg: () => save("svg", new XMLSerializer().serializeToString(findings.curves(shown, setup, 720))),
+    svg: () =>
+      save("svg", new XMLSerializer().serializeToString(findings.curves(shown, setup, 720))),
     csv: () => save("csv", shown.csv),
     py: () => save("py", shown.python),
   };
