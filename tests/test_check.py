@@ -114,7 +114,7 @@ def test_the_table_holds_a_students_text_as_text(tiny, honest, tmp_path, capsys)
     (row,) = csv.DictReader(table.read_text("utf-8-sig").splitlines())
     assert row["author"].startswith("'=Zoë") and row["reproduces"] == "yes"
     table.write_text("with marks added")
-    assert cli.main(command) == 2 and table.read_text() == "with marks added"
+    assert cli.main(command) == 2 and table.read_text("utf-8") == "with marks added"
     (tmp_path / "empty").mkdir()
     assert cli.main([*command[:3], str(tmp_path / "empty")]) == 1
     assert cli.main([*command[:3], str(tmp_path / "absent")]) == 2

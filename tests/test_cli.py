@@ -119,7 +119,9 @@ def test_a_value_written_for_the_command_line_reads_back(value):
 
 
 def test_every_command_and_option_is_in_the_manual():
-    manual = "".join((ROOT / f"book/reference/{name}.md").read_text() for name in ("cli", "data"))
+    manual = "".join(
+        (ROOT / f"book/reference/{name}.md").read_text("utf-8") for name in ("cli", "data")
+    )
     (commands,) = (a for a in cli.parser()._actions if isinstance(a, argparse._SubParsersAction))
     for name, command in commands.choices.items():
         for word in [f"topk {name}", *re.findall(r"--[\w-]+", command.format_usage())]:

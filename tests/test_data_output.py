@@ -97,7 +97,7 @@ def test_a_picture_never_replaces_the_votes(tmp_path, capsys):
     for picture in (path, tmp_path / "same.png"):
         assert main(["rank", str(path), "-k", "1", "--plot", str(picture)]) == 2
         assert "would replace" in capsys.readouterr().err
-    assert path.read_text() == VOTES
+    assert path.read_text("utf-8") == VOTES
 
 
 def test_a_failed_write_leaves_the_old_picture(path, tmp_path, monkeypatch):
@@ -108,7 +108,7 @@ def test_a_failed_write_leaves_the_old_picture(path, tmp_path, monkeypatch):
     (picture := tmp_path / "top.png").write_text("old")
     monkeypatch.setattr(Path, "write_bytes", full_disk)
     assert main(["rank", path, "-k", "1", "--plot", str(picture)]) == 2
-    assert (picture.read_text(), len(list(tmp_path.iterdir()))) == ("old", 2)
+    assert (picture.read_text("utf-8"), len(list(tmp_path.iterdir()))) == ("old", 2)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows reports a closed pipe in another way")

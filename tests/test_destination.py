@@ -19,7 +19,7 @@ def deliver(out, keep_as="", **texts):
 
 def contents(folder):
     paths = (path for path in folder.rglob("[!.]*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_text() for path in paths}
+    return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in paths}
 
 
 def test_only_our_own_unedited_files_are_replaced_or_removed(tmp_path):

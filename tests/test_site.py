@@ -30,8 +30,8 @@ def words(element):
 
 
 def edit(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
+    assert old in path.read_text("utf-8")
+    path.write_text(path.read_text("utf-8").replace(old, new))
 
 
 @pytest.fixture
@@ -96,7 +96,7 @@ def test_the_ledger_lists_each_statement(tiny_site):
     assert "Theorem 2.2. Ours, not in the paper. It uses Lemma 1.1. Code: count" in text
     assert "Supported: exact" in text and "Supported: simulated" in text
     assert "; seed 0" in text and "ns = [2, 4]" in text
-    last = json.loads((tiny_site / "ledger.json").read_text())[-1]
+    last = json.loads((tiny_site / "ledger.json").read_text("utf-8"))[-1]
     assert (last["chapter"], last["parameters"], last["seed"]) == ("coins", {"seed": 0}, 0)
 
 
@@ -106,7 +106,10 @@ def test_the_citation_has_no_address_without_a_repository(tiny_site):
 
 
 def test_statements_and_checks_must_match(tiny, tiny_site, tmp_path):
-    pages, checks = Book.find(tiny).pages, json.loads((tiny_site / "ledger.json").read_text())
+    pages, checks = (
+        Book.find(tiny).pages,
+        json.loads((tiny_site / "ledger.json").read_text("utf-8")),
+    )
     assert not list(ledger.faults(pages, checks))
     assert list(ledger.faults(pages, checks[:1])) == ["coins: thm-half has no check"]
     assert "lem-typo" in next(ledger.faults(pages, [*checks, checks[0] | {"uses": ["lem-typo"]}]))
@@ -142,7 +145,7 @@ def test_a_build_with_a_readers_values_a_pdf_and_buttons(copy, tmp_path, browser
         "blob/notebooks/sums.ipynb",
         "HEAD?labpath=book/sums.ipynb",
     ]
-    download = (tmp_path / "out/notebooks/sums.ipynb").read_text()
+    download = (tmp_path / "out/notebooks/sums.ipynb").read_text("utf-8")
     assert "pip install" in download and "github.com/o/r" in download
     bookmarks = re.findall(rb"/Title \((.*)\)\n/Dest", (tmp_path / "out/book.pdf").read_bytes())
     wrapped = b"A citation of the book that is long enough to need 2 lines when it is printed"
