@@ -80,8 +80,8 @@ def computed():
         f"On {INSTANCES} random instances, with 1 to 10⁶ coordinates, rare events, mixes and "
         "targets from 0.6 to 0.999, the sum of differences was computed like any other score. Its "
         f"interval held the exact success of `count` on {held}. On the same instances, the "
-        f"r_min of `blocks`, `untied`, `sinh` or `adaptive` was computed on {by_law} and "
-        f"simulated on the rest. On {narrow} it was within ±0.2% or one sample."
+        f"r_min of `blocks`, `untied`, `sinh` or `adaptive` was computed on {by_law}. "
+        f"On {narrow} it was within ±0.2% or one sample."
     )
 
 

@@ -62,7 +62,7 @@ claim.check(
     control=Control("even numbers", [Estimate.exactly((n + 1) / n) for n in ns]),
     untestable="one size is too few" if len(ns) < 2 else None,
 )
-say(f"The file says {plain(Path(data).read_text("utf-8"))}." if data else "No file.")
+say(f"The file says {plain(Path(data).read_text('utf-8'))}." if data else "No file.")
 time.sleep(wait)
 assert not crash, "asked to crash"
 """
