@@ -32,6 +32,10 @@ def until(found):
     return value
 
 
+class Obscured(Exception):
+    """Another element covered the one to be clicked, so nothing was clicked."""
+
+
 class Tab:
     """What the two have in common, given ``js``, which evaluates an expression in the page."""
 
@@ -87,6 +91,8 @@ class Firefox(Tab):
         self.stream.write(b"%d:%s" % (len(message), message))
         self.stream.flush()
         _, _, error, result = self._receive()
+        if error and error["error"] == "element click intercepted":
+            raise Obscured(error["message"])
         assert not error, error["message"]
         return result.get("value")
 
@@ -97,9 +103,18 @@ class Firefox(Tab):
         self._send("Navigate", url=url)
 
     def click(self, selector):
-        self.get(selector, "scrollIntoView({block: 'center', behavior: 'instant'})")
-        (element,) = self._send("FindElement", using="css selector", value=selector).values()
-        self._send("ElementClick", id=element)
+        """Click as Playwright does: try again if the page was still scrolling, and hid it."""
+
+        def clicked():
+            self.get(selector, "scrollIntoView({block: 'center', behavior: 'instant'})")
+            (element,) = self._send("FindElement", using="css selector", value=selector).values()
+            try:
+                self._send("ElementClick", id=element)
+            except Obscured:
+                return False
+            return True
+
+        until(clicked)
 
     def press(self, chord):
         keys = [KEYS[name] for name in chord.split("+")]
