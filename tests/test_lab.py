@@ -260,7 +260,7 @@ def test_a_second_install_fetches_nothing_and_ships_the_library_as_it_is_now(tmp
     for name in ("topk_lib", "topk_cli"):
         shutil.copytree(lab.LIBRARY.with_name(name), tmp_path / "edited" / name)
     monkeypatch.setattr(lab, "LIBRARY", tmp_path / "edited/topk_lib")
-    (lab.LIBRARY / "checks.py").write_text("edited = True")
+    (lab.LIBRARY / "valid.py").write_text("edited = True")
     changed = installed(tmp_path / "changed")
     assert changed.name != first.name
-    assert zipfile.ZipFile(changed).read("topk_lib/checks.py") == b"edited = True"
+    assert zipfile.ZipFile(changed).read("topk_lib/valid.py") == b"edited = True"

@@ -16,7 +16,7 @@ import topk_lib as tk
 from topk_cli.lab import own
 from topk_cli.lab.experiment import Experiment
 from topk_cli.lab.script import script
-from topk_lib import checks
+from topk_lib import valid
 from topk_lib.measure.curve import OutOfReach
 
 News = dict[str, Any]
@@ -123,7 +123,7 @@ class Comparison:
         result.r_min = tk.sample_complexity(instance, rule, target, seed, precision=precision)
         middle = round(2 * math.log2(result.r_min.value))
         below, above = TOP_K_STEPS if isinstance(built, tk.TopK) else DOMINATION_STEPS
-        last = min(middle + above, int(2 * math.log2(checks.MAX_R)))
+        last = min(middle + above, int(2 * math.log2(valid.MAX_R)))
         result.steps = range(max(middle - below, 0), last + 1)
         rs = sorted({int(2 ** (step / 2)) for step in result.steps})
         for done, r in enumerate(rs):

@@ -11,7 +11,7 @@ import numpy as np
 
 import topk_lib as tk
 from topk_cli.lab.form import FAMILIES, SETTINGS, Field
-from topk_lib import checks
+from topk_lib import valid
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Experiment:
     def read(cls, query: str) -> Experiment:
         """The experiment of an address's query. What it leaves out takes its default."""
         typed = dict(parse_qsl(query, keep_blank_values=True))
-        name = checks.one_of("family", typed.get("family", "counting_gap"), FAMILIES)
+        name = valid.one_of("family", typed.get("family", "counting_gap"), FAMILIES)
         family, against = FAMILIES[name], ""
         asked = typed.get("rules", ",".join(family.rules)).replace(",", " ").split()
         if name == "worst_case":
@@ -36,7 +36,7 @@ class Experiment:
             if against != "own":
                 asked.append(against)
         asked = [rule for rule in dict.fromkeys(asked) if rule != "oracle"]  # it is always shown
-        rules = [checks.one_of("rule", rule, family.offered) for rule in asked]
+        rules = [valid.one_of("rule", rule, family.offered) for rule in asked]
         return cls(name, _read(family.fields, typed), rules, _read(SETTINGS, typed), against)
 
     @property
@@ -66,7 +66,7 @@ def address(family: str, rules: Sequence[str], **values: float | str) -> str:
     """
     experiment = Experiment.read(urlencode({"family": family, "rules": ",".join(rules), **values}))
     for name in values:
-        checks.one_of("parameter", name, dict(parse_qsl(experiment.query)))
+        valid.one_of("parameter", name, dict(parse_qsl(experiment.query)))
     if not experiment.against:
         experiment.build()
     return f"lab.html?{experiment.query}"

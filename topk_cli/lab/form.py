@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import topk_lib as tk
-from topk_lib import checks
+from topk_lib import valid
 from topk_lib.rules import RULES
 
 MAX_SIMULATED_N = 4096  # beyond this, a browser takes minutes to simulate a rule
@@ -30,8 +30,8 @@ class Field(NamedTuple):
         except ValueError:
             value = text
         if isinstance(self.default, int):
-            return checks.whole(name, value, int(self.low), int(self.high))
-        return checks.between(name, value, self.low, self.high)
+            return valid.whole(name, value, int(self.low), int(self.high))
+        return valid.between(name, value, self.low, self.high)
 
 
 class Family(NamedTuple):
@@ -51,8 +51,8 @@ class Family(NamedTuple):
         return list(dict.fromkeys([*RULES, *majority, *self.rules]))
 
 
-_N = Field("coordinates", 256, 2, checks.MAX_COORDINATES, (4, 10**9))
-_S = Field("coordinates with a gap", 6, 1, checks.MAX_COORDINATES, (1, 10**5))
+_N = Field("coordinates", 256, 2, valid.MAX_COORDINATES, (4, 10**9))
+_S = Field("coordinates with a gap", 6, 1, valid.MAX_COORDINATES, (1, 10**5))
 _ITEMS = Field("items", 16, 3, MAX_ITEMS, (4, 128))
 _K = Field("items to choose", 4, 1, MAX_ITEMS - 1, (1, 64))
 _SCORES = {"n": _ITEMS, "k": _K, "spread": Field("range of the scores", 2.0, 0.001, 20, (0.1, 10))}

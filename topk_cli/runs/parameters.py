@@ -17,7 +17,7 @@ from typing import Any
 
 import yaml
 
-from topk_lib import checks
+from topk_lib import valid
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def as_typed(value: Any) -> str:
 def require_known(kind: str, names: Iterable[str], choices: list[str]) -> None:
     """Refuse a name that is not one of the choices."""
     for name in names:
-        checks.one_of(kind, name, choices)
+        valid.one_of(kind, name, choices)
 
 
 def read_yaml(text: str | bytes) -> Any:

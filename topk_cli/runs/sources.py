@@ -16,7 +16,7 @@ import yaml
 from platformdirs import user_cache_path
 
 from topk_cli.runs import parameters
-from topk_lib import checks
+from topk_lib import valid
 
 LIBRARY = Path(__file__).parents[2] / "topk_lib"
 COMMAND = LIBRARY.with_name("topk_cli")
@@ -152,7 +152,7 @@ class Book:
         """The chapter of this name, or the notebook in the file ``NAME.ipynb``."""
         if not name.lower().endswith(".ipynb"):
             otherwise = ", or give a file that ends in .ipynb"
-            return self.notebooks[checks.one_of("notebook", name, self.notebooks, otherwise)]
+            return self.notebooks[valid.one_of("notebook", name, self.notebooks, otherwise)]
         path = Path(name)
         if not path.is_file():
             hint = f"; for the book's chapter, write {path.stem}" * (path.stem in self.notebooks)

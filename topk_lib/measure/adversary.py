@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.random import Generator
 
-from topk_lib import checks
+from topk_lib import valid
 from topk_lib.measure import progress, shapes
 from topk_lib.measure.complexity import sample_complexity, success_curve
 from topk_lib.measure.curve import OutOfReach
@@ -64,7 +64,7 @@ class WorstPlanted(NamedTuple):
 
 
 def worst_case(
-    n: int, rule: RuleLike, target: float = 0.75, seed: checks.Seed = 0, *, precision: float = 0.05
+    n: int, rule: RuleLike, target: float = 0.75, seed: valid.Seed = 0, *, precision: float = 0.05
 ) -> WorstCase:
     """Search the Domination instances with ``n`` coordinates for the rule's largest ratio.
 
@@ -76,7 +76,7 @@ def worst_case(
     >>> worst_case(4, "count").growing
     True
     """
-    n = checks.whole("n", n, 1, checks.MAX_COORDINATES)
+    n = valid.whole("n", n, 1, valid.MAX_COORDINATES)
 
     def make(key: Shape | Domination) -> Domination:
         return key.instance(n) if isinstance(key, Shape) else key
@@ -107,7 +107,7 @@ def worst_case(
         named = [
             families.planted(n, _hardest_size(n, PLANTED_NORM, rule, target, precision, search.rng))
         ]
-        if 2 <= n <= checks.MAX_LISTED:
+        if 2 <= n <= valid.MAX_LISTED:
             named += [C for C in families.suite(n).values() if len(C.p) <= MAX_SUITE]
         finalists: list[Shape | Domination] = [shape, *named, *shapes.large_gaps(n)]
         winner = search.hardest(finalists)
@@ -118,7 +118,7 @@ def worst_planted(
     n: int,
     rule: RuleLike,
     target: float = 0.75,
-    seed: checks.Seed = 0,
+    seed: valid.Seed = 0,
     *,
     norm: float = PLANTED_NORM,
     precision: float = 0.05,
@@ -127,7 +127,7 @@ def worst_planted(
 
     The winner is measured afresh, so luck in the search does not inflate its figures.
     """
-    n, rng = checks.whole("n", n, 1, checks.MAX_COORDINATES), np.random.default_rng(seed)
+    n, rng = valid.whole("n", n, 1, valid.MAX_COORDINATES), np.random.default_rng(seed)
     with progress.shown("worst planted"):
         s = _hardest_size(n, norm, rule, target, precision, rng)
         C = families.planted(n, s, norm)
@@ -159,8 +159,8 @@ class _Search:
         *,
         by_ratio: bool = True,
     ) -> None:
-        checks.error_rate(target)
-        self.trials = trials_for(checks.between("precision", precision, 0.001, 0.5), target)
+        valid.error_rate(target)
+        self.trials = trials_for(valid.between("precision", precision, 0.001, 0.5), target)
         self.make, self.rule, self.target, self.rng = make, rule, target, rng
         self.by_ratio = by_ratio
         self.units: dict[Hashable, Estimate] = {}
@@ -188,7 +188,7 @@ class _Search:
         try:
             needed = sample_complexity(C, self.rule, self.target, self.rng, precision=precision)
         except OutOfReach:
-            needed = Estimate(checks.MAX_R, checks.MAX_R, math.inf, exact=False)
+            needed = Estimate(valid.MAX_R, valid.MAX_R, math.inf, exact=False)
         return needed, needed / self._unit(key)
 
     def ratio(self, key: Hashable) -> Estimate:
@@ -210,7 +210,7 @@ class _Search:
             for key in keys:
                 if key not in success or success[key].kind == "simulated":
                     progress.report(f"the largest so far is {digits(ratio)}")
-                    r = min(max(round(ratio * self._unit(key).value), 1), checks.MAX_R)
+                    r = min(max(round(ratio * self._unit(key).value), 1), valid.MAX_R)
                     trials = max(int(share * self.trials), 32)
                     curve = success_curve(self.make(key), self.rule, 1 - self.target)
                     success[key] = curve.success(r, trials, self.rng, searching=True)

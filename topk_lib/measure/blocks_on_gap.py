@@ -12,12 +12,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from topk_lib import checks
-from topk_lib.checks import Array
+from topk_lib import valid
 from topk_lib.measure.estimate import Bracket, Estimate
 from topk_lib.measure.pair_errors import record_bias
 from topk_lib.measure.score_laws import block_bias, log_binomial
 from topk_lib.model import bounds
+from topk_lib.valid import Array
 
 # Ranks this far apart have their error computed. A pair in between is charged the nearer one's.
 DISTANCES = (1, 2, 3, 4, 6, 8, 12, 16)
@@ -28,12 +28,12 @@ def blocks_gap_success(n: int, k: int, eps: float, r: int, target: float = 0.75)
 
     It is the union bound over the pairs across the boundary, each from the law of its tallies.
     """
-    n = checks.whole("n", n, 2, checks.MAX_ITEMS)
-    k, r = checks.whole("k", k, 1, n - 1), checks.whole("r", r, 0, checks.MAX_R)
+    n = valid.whole("n", n, 2, valid.MAX_ITEMS)
+    k, r = valid.whole("k", k, 1, n - 1), valid.whole("r", r, 0, valid.MAX_R)
     apart, blocks = np.arange(1, n), bounds.top_k_block_count(n, target)
     pairs = np.minimum(np.minimum(apart, n - apart), min(k, n - k))
     distances = np.array([distance for distance in DISTANCES if distance < n])
-    errors = _errors(n, checks.between("eps", eps, 0, 0.5), blocks, r // blocks, distances)
+    errors = _errors(n, valid.between("eps", eps, 0, 0.5), blocks, r // blocks, distances)
     return max(
         0.0, float(1 - pairs @ np.add(*errors)[np.searchsorted(distances, apart, "right") - 1])
     )
@@ -49,9 +49,9 @@ def blocks_gap_bracket(n: int, k: int, eps: float, target: float = 0.75) -> Brac
     >>> [int(end.value) for end in blocks_gap_bracket(128, 32, 0.05)]
     [4500, 4500]
     """
-    n = checks.whole("n", n, 2, checks.MAX_ITEMS)
+    n = valid.whole("n", n, 2, valid.MAX_ITEMS)
     blocks = bounds.top_k_block_count(n, target)
-    most = int(bounds.blocks_on_gap(n, checks.between("eps", eps, 1e-6, 0.5), target)) // blocks
+    most = int(bounds.blocks_on_gap(n, valid.between("eps", eps, 1e-6, 0.5), target)) // blocks
 
     def least(success: Callable[[int], float]) -> Estimate:
         r = blocks * (1 + bisect_left(range(1, 2 * most), target, key=success))

@@ -9,8 +9,7 @@ from typing import overload
 import numpy as np
 from numpy.random import Generator
 
-from topk_lib import checks
-from topk_lib.checks import Array, Seed
+from topk_lib import valid
 from topk_lib.measure import oracles, progress
 from topk_lib.measure.contenders import select_among
 from topk_lib.measure.curve import Curve
@@ -26,6 +25,7 @@ from topk_lib.model.instances import Domination, HiddenSet, Instance, TopK
 from topk_lib.rules import find_rule
 from topk_lib.rules.pairs import pair_setting
 from topk_lib.rules.rule import RuleLike
+from topk_lib.valid import Array, Seed
 
 RIVALS = ("count", "adaptive", "majority")  # tried for the upper end of a Top-K bracket
 
@@ -49,9 +49,9 @@ def success_probability(
     >>> print(success_probability(Domination([0.7], [0.4]), "count", r=1))
     0.65 (exact)
     """
-    curve = success_curve(instance, rule, checks.error_rate(target), simulate=simulate)
-    r = checks.whole("r", r, 1, checks.MAX_R)
-    trials = checks.whole("trials", trials, 32, MAX_TRIALS)
+    curve = success_curve(instance, rule, valid.error_rate(target), simulate=simulate)
+    r = valid.whole("r", r, 1, valid.MAX_R)
+    trials = valid.whole("trials", trials, 32, MAX_TRIALS)
     with progress.shown("success"):
         measure = curve.simulated if simulate else curve.success
         return measure(r, trials, np.random.default_rng(seed))
@@ -76,7 +76,7 @@ def sample_complexity(
     >>> print(sample_complexity(C, "count"))
     91 (exact)
     """
-    curve = success_curve(instance, rule, checks.error_rate(target))
+    curve = success_curve(instance, rule, valid.error_rate(target))
     return _r_min(curve, instance, target, precision, np.random.default_rng(seed))
 
 
@@ -174,7 +174,7 @@ def told_complexity(
     instance: TopK, target: float = 0.75, seed: Seed = 0, *, precision: float = 0.05
 ) -> Estimate:
     """r_min of the oracle that is told every rank but which of two items is the k-th."""
-    checks.error_rate(target)
+    valid.error_rate(target)
     curve = oracles.told_curve(instance)
     return _r_min(curve, instance, target, precision, np.random.default_rng(seed))
 
@@ -190,12 +190,12 @@ def boundary_success(
 ) -> Estimate:
     """How often a rule that compares rows prefers the k-th item to the next, in one decision."""
     method, items = find_rule(rule), np.array([instance.k - 1, instance.k])
-    r = checks.whole("r", r, 1, checks.MAX_R)
-    setting = pair_setting(r, instance.n, checks.error_rate(target))
+    r = valid.whole("r", r, 1, valid.MAX_R)
+    setting = pair_setting(r, instance.n, valid.error_rate(target))
     curve = Curve(
         lambda _, trials, rng: select_among(instance, items, method, setting, trials, rng)
     )
-    trials = checks.whole("trials", trials, 32, MAX_TRIALS)
+    trials = valid.whole("trials", trials, 32, MAX_TRIALS)
     with progress.shown("success"):
         return curve.simulated(r, trials, np.random.default_rng(seed))
 
@@ -204,7 +204,7 @@ def tailored_complexity(
     instance: Domination, target: float = 0.75, seed: Seed = 0, *, precision: float = 0.05
 ) -> Estimate:
     """r_min of the Top-K rule that is built for ``families.embed(instance)``."""
-    checks.error_rate(target)
+    valid.error_rate(target)
     curve = tailored_curve(instance)
     return _r_min(curve, instance, target, precision, np.random.default_rng(seed))
 
@@ -212,14 +212,14 @@ def tailored_complexity(
 def _r_min(
     curve: Curve, instance: Instance, target: float, precision: float, rng: Generator
 ) -> Estimate:
-    precision = checks.between("precision", precision, 0.001, 0.5)
+    precision = valid.between("precision", precision, 0.001, 0.5)
     bits = information(instance)
     if not bits and not (isinstance(instance, HiddenSet) and instance.shift.any()):
         return Estimate.exactly(math.inf)
     start = ORACLE_BITS / max(bits, 1e-300) if math.isnan(curve.start) else curve.start
     with progress.shown("r_min"):
         if curve.pilot:
-            start = curve.pilot(math.ceil(min(start, checks.MAX_R)), rng)
+            start = curve.pilot(math.ceil(min(start, valid.MAX_R)), rng)
         return find_r_min(curve, start, target, precision, rng)
 
 
@@ -244,5 +244,5 @@ def success_curve(
 
 def draw_comparisons(instance: TopK, r: int, seed: Seed = 0) -> Array:
     """One matrix of wins with ``r`` comparisons of every pair. The items stay in rank order."""
-    r = checks.whole("r", r, 1, checks.MAX_R)
+    r = valid.whole("r", r, 1, valid.MAX_R)
     return np.asarray(draw_wins(instance.P, r, 1, np.random.default_rng(seed))[0])

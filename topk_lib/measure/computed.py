@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from topk_lib import rules
-from topk_lib.checks import Array
 from topk_lib.measure.curve import ROUNDING, NotExact, slope
 from topk_lib.measure.estimate import Estimate
 from topk_lib.measure.largest import (
@@ -25,6 +24,7 @@ from topk_lib.measure.sums import sum_advantage
 from topk_lib.model.information import DECISIVE, weights
 from topk_lib.model.instances import Domination
 from topk_lib.rules.rule import OwnRule, Rule, Setting
+from topk_lib.valid import Array
 
 FEW_KINDS = 32  # of coordinate. With more, simulating is faster unless it needs many trials
 TRIALS_PER_KIND = 1000  # computing one kind takes about as long as this many trials of them all

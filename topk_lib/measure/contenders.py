@@ -14,8 +14,7 @@ from functools import cache, partial
 import numpy as np
 from numpy.random import Generator
 
-from topk_lib import checks, rules
-from topk_lib.checks import Array, Indices, Mask
+from topk_lib import rules, valid
 from topk_lib.measure import progress
 from topk_lib.measure.curve import Curve
 from topk_lib.measure.pair_errors import pair_error
@@ -26,6 +25,7 @@ from topk_lib.rules.pairs import combine, is_built_in, pair_setting, pair_statis
 from topk_lib.rules.rows import Rows
 from topk_lib.rules.rule import OwnRule, Rule, Setting, is_positive
 from topk_lib.rules.top_k import blocks_for
+from topk_lib.valid import Array, Indices, Mask
 
 LEFT_OUT = 0.1  # the most that the left-out items risk, in standard errors of a batch's success
 FEW_ITEMS = 12  # up to this many, drawing them all is quicker than choosing among them
@@ -63,7 +63,7 @@ def selection_curve(instance: TopK, rule: Rule | OwnRule, alpha: float) -> Curve
     def pilot(r: int, rng: Generator) -> int:
         """Double r until the two items at the boundary are told apart, and step half back."""
         r = max(r, step)
-        while 2 * r < checks.MAX_R:
+        while 2 * r < valid.MAX_R:
             boundary, setting = np.array([k - 1, k]), pair_setting(r, n, alpha)
             if select_among(instance, boundary, rule, setting, PILOT, rng).mean() > 1 - alpha:
                 break
@@ -101,7 +101,7 @@ def select_among(
 
         def beats(trial: Indices, item: Indices, pivot: Indices) -> Mask:
             leads = []
-            for part in checks.slabs(len(trial), 2 * width):
+            for part in valid.slabs(len(trial), 2 * width):
                 t, i, j = trial[part], item[part], pivot[part]
                 x, y = (listed.take(t * len(items) + row, axis=-2) for row in (i, j))
                 leads.append(decide(Rows(x, y, labels[t, items[i]], labels[t, items[j]], r), rng))

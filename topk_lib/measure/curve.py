@@ -11,9 +11,9 @@ from typing import NamedTuple, NoReturn
 
 from numpy.random import Generator
 
-from topk_lib.checks import MAX_R, Array
 from topk_lib.measure import progress
 from topk_lib.measure.estimate import Z95, Estimate
+from topk_lib.valid import MAX_R, Array
 
 ROUNDING = 1e-13  # the most that rounding moves an exact success
 AS_GOOD = 0.5  # over the root of the trials: a wider interval is no gain on simulating

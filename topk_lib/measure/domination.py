@@ -9,7 +9,6 @@ from functools import partial
 from numpy.random import Generator
 
 from topk_lib import rules
-from topk_lib.checks import Array
 from topk_lib.measure import computed, exact
 from topk_lib.measure.curve import ROUNDING, Curve
 from topk_lib.measure.largest import ROUNDING_PER_COORDINATE
@@ -17,6 +16,7 @@ from topk_lib.measure.sampling import simulate_rows, simulate_scores
 from topk_lib.model.bounds import block_count
 from topk_lib.model.instances import Domination
 from topk_lib.rules.rule import OwnRule, Rule, Setting
+from topk_lib.valid import Array
 
 
 def domination_curve(

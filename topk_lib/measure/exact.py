@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from topk_lib.checks import Array
 from topk_lib.measure.curve import NotExact
 from topk_lib.measure.largest import largest_difference
 from topk_lib.measure.laws import advantage, law, moments, stray
@@ -12,6 +11,7 @@ from topk_lib.measure.score_laws import Law
 from topk_lib.measure.sums import MAX_OUTCOMES, listed_sum
 from topk_lib.model.information import DECISIVE, weights
 from topk_lib.model.instances import Domination
+from topk_lib.valid import Array
 
 
 def count_success(instance: Domination, r: int) -> float:

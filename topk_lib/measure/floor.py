@@ -16,12 +16,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from topk_lib import checks
-from topk_lib.checks import Array
+from topk_lib import valid
 from topk_lib.draws import binomial, multinomial
 from topk_lib.measure.curve import Curve
 from topk_lib.measure.sampling import binomials, in_slabs
 from topk_lib.model.instances import HiddenSet
+from topk_lib.valid import Array
 
 ORACLE_SIGNAL = 0.455  # the squared signal-to-noise ratio at which a normal test succeeds 3 in 4
 TAIL = 9  # standard deviations kept: of 10**10 coordinates, one is beyond with a chance below 1e-7
@@ -160,7 +160,7 @@ def log_symmetric_of_counts(counts: Array, logs: Array, s: int) -> Array:
     variance = (counts @ (active * (1 - active))).min()
     angles = angles[variance * (1 - np.cos(angles)) < NEGLIGIBLE]
     waves = np.zeros(len(counts))
-    for part in checks.slabs(len(angles), max(counts.shape)):
+    for part in valid.slabs(len(angles), max(counts.shape)):
         terms = np.log1p(np.outer(active, np.expm1(1j * angles[part])))
         phases = counts @ terms.imag - s * angles[part]
         waves += (np.exp(counts @ terms.real) * np.cos(phases)).sum(axis=1)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial.legendre import leggauss
 
-from topk_lib import checks
-from topk_lib.checks import Array
+from topk_lib import valid
 from topk_lib.measure.laws import law, moments, stray
 from topk_lib.model.information import weights
 from topk_lib.model.instances import Domination
+from topk_lib.valid import Array
 
 NODES = 10  # of the Gauss rule that sums over a run of levels
 RUN_SHARE = 20  # a run is this many times shorter than its distance from the first level
@@ -55,13 +55,13 @@ def largest_difference(C: Domination, r: int, least: int) -> tuple[float, float]
         return 1.0, 0.0
     edges = _runs(max(least, np.floor(surely)), (mean + stray(variance)).max())
     tops, width = np.append(least, edges[1:]) - 1, len(C.p) // 4
-    slabs = checks.slabs(len(tops), width)
+    slabs = valid.slabs(len(tops), width)
     below = np.concatenate([_levels(C, r, tops[part]).none_beyond(C.repeats) for part in slabs])
     reached = below[1:] > np.exp(-ODDS - 5)
     levels, spacing = _gauss_levels(edges[:-1][reached], np.diff(edges)[reached])
     advantage = sum(
         spacing[part] @ level_advantage(_levels(C, r, levels[part]), C.repeats)
-        for part in checks.slabs(len(levels), width)
+        for part in valid.slabs(len(levels), width)
     )
     return min(float(advantage), 1.0), float(below[0])
 

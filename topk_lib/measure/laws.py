@@ -16,8 +16,8 @@ import math
 
 import numpy as np
 
-from topk_lib import checks
-from topk_lib.checks import Array
+from topk_lib import valid
+from topk_lib.valid import Array
 
 
 def moments(p: Array, q: Array, samples: Array | float) -> tuple[Array, Array]:
@@ -46,7 +46,7 @@ def law(p: Array, q: Array, samples: Array | float, levels: Array) -> tuple[Arra
         rows = np.flatnonzero(periods == period)
         t = _frequencies(period, variance[rows].min())
         waves = np.exp(-1j * np.outer(t, levels)) * (2 / period)
-        for part in checks.slabs(len(rows), len(t)):
+        for part in valid.slabs(len(rows), len(t)):
             at = rows[part]
             spectrum = _characteristic(p[at], q[at], samples[at], t)
             mass[at] = np.where(near[at], (spectrum @ waves).real, 0)
@@ -69,7 +69,7 @@ def _frequencies(period: float, variance: float) -> Array:
 def _characteristic(p: Array, q: Array, samples: Array, t: Array) -> Array:
     versine = 2 * np.sin(t / 2) ** 2
     exponent = np.zeros((len(p), len(t)), complex)
-    for part in checks.slabs(p.shape[1], exponent.size):
+    for part in valid.slabs(p.shape[1], exponent.size):
         a, b, power = p[:, part, None], q[:, part, None], samples[:, part, None]
         modulus = np.log1p(-2 * a * (1 - a) * versine) + np.log1p(-2 * b * (1 - b) * versine)
         angle = np.arctan2((a - b) * np.sin(t), 1 - (a * (1 - b) + b * (1 - a)) * versine)

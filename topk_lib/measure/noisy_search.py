@@ -8,9 +8,9 @@ from statistics import NormalDist
 import numpy as np
 from numpy.random import Generator
 
-from topk_lib.checks import Array
 from topk_lib.measure.curve import Batch, Curve, probit, slope
 from topk_lib.measure.estimate import Z95, Estimate
+from topk_lib.valid import Array
 
 MAX_TRIALS = 10**8  # a precision that needs more than this at one r is refused
 PATIENCE = 30  # a search may spend this many times that need, then reports what it has

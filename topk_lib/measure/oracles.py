@@ -8,13 +8,13 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from topk_lib import checks
-from topk_lib.checks import Array, Indices
+from topk_lib import valid
 from topk_lib.measure import computed, exact
 from topk_lib.measure.curve import Curve, NotExact
 from topk_lib.measure.sampling import Source, binomials, in_slabs, simulate_source
 from topk_lib.model.information import DECISIVE, coordinate_information, weights
 from topk_lib.model.instances import Domination, TopK
+from topk_lib.valid import Array, Indices
 
 MAX_BAYES_ITEMS = 7  # the Top-K oracle weighs all n! labellings
 MAX_BAYES_TERMS = 3 * 10**7  # outcomes times labellings; beyond this it is simulated
@@ -45,7 +45,7 @@ def _likelihood_test(C: Domination, record: float, r: int, trials: int, rng: Gen
     used = C.p > C.q
     p, q = np.append(C.p[used], record), np.append(C.q[used], 1 - record)
     samples, weight = r * np.append(C.repeats[used], 1), weights(p, q)
-    checks.whole("r times the repeats of a coordinate", samples.max(), 1, 2**62)
+    valid.whole("r times the repeats of a coordinate", samples.max(), 1, 2**62)
     weight[-1] /= 2
 
     def draw(at: Indices, trials: int, rng: Generator) -> tuple[Array, Array]:
@@ -60,7 +60,7 @@ def _likelihood_test(C: Domination, record: float, r: int, trials: int, rng: Gen
 def labelling_curve(instance: TopK) -> Curve:
     """The best Top-K rule there is: it picks the likeliest top set, over all labellings."""
     n, k = instance.n, instance.k
-    checks.whole("the number of items, for the Top-K oracle,", n, 2, MAX_BAYES_ITEMS)
+    valid.whole("the number of items, for the Top-K oracle,", n, 2, MAX_BAYES_ITEMS)
     ranks = np.array(list(itertools.permutations(range(n))))
     ranks = ranks[np.argsort((ranks < k) @ 2 ** np.arange(n), kind="stable")]
     sets = len(np.unique(ranks < k, axis=0))
@@ -83,7 +83,7 @@ def labelling_curve(instance: TopK) -> Curve:
             raise NotExact
         factorials = np.append(0, np.log(np.arange(1, r + 1)).cumsum())
         log_choose, success = factorials[r] - factorials - factorials[::-1], 0.0
-        for part in checks.slabs(outcomes, len(ranks)):
+        for part in valid.slabs(outcomes, len(ranks)):
             wins = np.transpose(np.unravel_index(np.r_[part], (r + 1,) * len(i)))
             posterior, log_chance = likeliest(wins.astype(float), r)
             success += posterior @ np.exp(log_chance + log_choose[wins].sum(axis=1))

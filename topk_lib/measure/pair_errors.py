@@ -10,8 +10,7 @@ import math
 
 import numpy as np
 
-from topk_lib import checks, rules
-from topk_lib.checks import Array
+from topk_lib import rules, valid
 from topk_lib.measure.laws import law
 from topk_lib.measure.score_laws import Grid, Law, score_law, tally_law
 from topk_lib.model.bounds import block_count
@@ -19,6 +18,7 @@ from topk_lib.model.information import coordinate_information
 from topk_lib.rules import adaptive_top_k
 from topk_lib.rules.pairs import record_scale, record_score
 from topk_lib.rules.rule import Rule, Setting
+from topk_lib.valid import Array
 
 GRID = Grid(fineness=2, odds=25)  # a bound needs far tails, and few digits
 STRENGTH_STEP = 1.3  # columns whose information is within this factor are taken as one kind
@@ -64,7 +64,7 @@ def record_bias(h: float, games: int) -> float:
     >>> round(record_bias(0.7, 3), 3)
     0.568
     """
-    h, games = checks.between("h", h, 0, 1), checks.whole("games", games, 0, checks.MAX_R)
+    h, games = valid.between("h", h, 0, 1), valid.whole("games", games, 0, valid.MAX_R)
     return float(record_biases(np.array([h]), games)[0])
 
 

@@ -7,12 +7,12 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from topk_lib import checks
-from topk_lib.checks import Array, Indices, Mask
+from topk_lib import valid
 from topk_lib.measure.sampling import binomials
 from topk_lib.measure.score_laws import log_binomial
 from topk_lib.model.information import weights
 from topk_lib.model.instances import TopK
+from topk_lib.valid import Array, Indices, Mask
 
 CELLS = 2**11  # into which a table cuts the distribution function of a binomial
 TABLE_COST = 4  # tabulating one value of a binomial costs about this many of numpy's draws
@@ -79,5 +79,5 @@ def _binomial_drawer(size: int, chances: Array, expected: int) -> Drawer:
         return np.asarray(drawn)
 
     return lambda count, rng: np.concatenate(
-        [draw(part.stop - part.start, rng) for part in checks.slabs(count, 4 * len(chances))]
+        [draw(part.stop - part.start, rng) for part in valid.slabs(count, 4 * len(chances))]
     )

@@ -20,8 +20,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from topk_lib import checks, rules
-from topk_lib.checks import Array, Indices
+from topk_lib import rules, valid
 from topk_lib.draws import binomial
 from topk_lib.measure.score_laws import block_bias, untied_score
 from topk_lib.model.bounds import block_count
@@ -29,6 +28,7 @@ from topk_lib.model.information import coordinate_information, weights
 from topk_lib.model.instances import Domination
 from topk_lib.rules.rule import OwnRule, Rule, Setting, total
 from topk_lib.rules.standardised import divide
+from topk_lib.valid import Array, Indices
 
 # These affect the speed alone.
 GROUPS = 128  # the weak coordinates are swapped in at most this many groups
@@ -55,7 +55,7 @@ def binomials(samples: Array | float, p: Array, trials: int, rng: Generator) -> 
 
 def in_slabs(play: Callable[[int], Array], trials: int, width: int) -> Array:
     """Run ``trials`` trials of ``width`` elements each, a bounded number at a time."""
-    return np.concatenate([play(part.stop - part.start) for part in checks.slabs(trials, width)])
+    return np.concatenate([play(part.stop - part.start) for part in valid.slabs(trials, width)])
 
 
 def simulate_rows(

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from topk_lib import checks
+from topk_lib import valid
 from topk_lib.measure.estimate import Estimate, product
 
 
@@ -21,7 +21,7 @@ def growth_exponent(sizes: ArrayLike, estimates: Sequence[Estimate]) -> Estimate
     >>> print(growth_exponent([4, 16, 64], [Estimate.exactly(v) for v in (2, 4, 8)]))
     0.5 (exact)
     """
-    sizes = checks.array("sizes", sizes)
+    sizes = valid.array("sizes", sizes)
     if len(sizes) != len(estimates) or len(set(sizes)) < 2:
         raise ValueError("a slope needs one estimate for each size, and two different sizes")
     ends = np.array(

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from topk_lib import rules
-from topk_lib.checks import Array, Mask
 from topk_lib.measure.laws import advantage, law, stray
 from topk_lib.model.bounds import block_count
 from topk_lib.rules.rule import Rule, Setting
+from topk_lib.valid import Array, Mask
 
 HUGE = 1e140  # a larger score is cut down to this, so that squares and sums stay finite
 FAINTEST = 60  # an outcome is dropped if it is exp(60) times rarer than the likeliest

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topk_lib.checks import Array
 from topk_lib.measure.score_laws import Law
+from topk_lib.valid import Array
 
 MAX_OUTCOMES = 200_000  # of each half of the sum, for it to be enumerated: some 10 ms
 TIE = 1e-13  # two sums this close, relative to their terms, differ only by rounding

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from topk_lib import checks
+from topk_lib import valid
 from topk_lib.measure.complexity import best_possible, sample_complexity, success_curve, top_k_ratio
 from topk_lib.measure.curve import OutOfReach
 from topk_lib.measure.estimate import Bracket, Estimate
@@ -61,7 +61,7 @@ def sweep(
     for case, instance in cases.items():
         jobs |= {(*case, name): (instance, rule) for name, rule in named.items()}
         for rule in named.values():  # refuse a bad rule before any work starts
-            success_curve(instance, rule, checks.error_rate(target))
+            success_curve(instance, rule, valid.error_rate(target))
         jobs[*case, None] = instance, None
     with ExitStack() as stack:
         pool = executor or stack.enter_context(ThreadPoolExecutor(os.cpu_count()))
@@ -120,7 +120,7 @@ def _measure(
                 return best_possible(instance, target, rng, precision=precision)
             return sample_complexity(instance, rule or "oracle", target, rng, precision=precision)
     except OutOfReach:
-        return Estimate(math.nan, checks.MAX_R, math.inf, exact=False)
+        return Estimate(math.nan, valid.MAX_R, math.inf, exact=False)
 
 
 def _row(

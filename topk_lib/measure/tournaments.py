@@ -8,8 +8,7 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from topk_lib import checks, rules
-from topk_lib.checks import Array, Seed
+from topk_lib import rules, valid
 from topk_lib.measure import progress
 from topk_lib.measure.contenders import selection_curve
 from topk_lib.measure.curve import Curve
@@ -26,6 +25,7 @@ from topk_lib.rules.rule import RuleLike
 from topk_lib.rules.selection import largest
 from topk_lib.rules.top_k import MAJORITY, find_top_k_rule, top_k
 from topk_lib.rules.whole_matrix import MatrixRule
+from topk_lib.valid import Array, Seed
 
 NEGLIGIBLE = 1e-5  # the chance that an item which counting leaves out would have mattered
 LEVELS = 512  # a wider law is interpolated, which moves its distribution function by under 1e-4
@@ -60,9 +60,9 @@ def counting_errors(P: Array, k: int, r: int, trials: int, seed: Seed = 0) -> Es
     """
     from scipy.special import betaincinv
 
-    P, rng = checks.probabilities("P", checks.square("P", P)), np.random.default_rng(seed)
-    k, r = checks.whole("k", k, 1, len(P) - 1), checks.whole("r", r, 1, checks.MAX_R)
-    right = int(_counting(P, k, r, checks.whole("trials", trials, 1, MAX_TRIALS), rng).sum())
+    P, rng = valid.probabilities("P", valid.square("P", P)), np.random.default_rng(seed)
+    k, r = valid.whole("k", k, 1, len(P) - 1), valid.whole("r", r, 1, valid.MAX_R)
+    right = int(_counting(P, k, r, valid.whole("trials", trials, 1, MAX_TRIALS), rng).sum())
     wrong = trials - right
     low = betaincinv(wrong, right + 1, 0.025) if wrong else 0
     high = betaincinv(wrong + 1, right, 0.975) if right else 1

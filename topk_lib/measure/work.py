@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topk_lib import checks, rules
-from topk_lib.checks import Array, Mask, Seed
+from topk_lib import rules, valid
 from topk_lib.measure.estimate import Z95, Estimate
 from topk_lib.measure.rows import row_drawer
 from topk_lib.model.instances import TopK
 from topk_lib.rules.pairs import pair_setting
 from topk_lib.rules.top_k import blocks_for, by_selection, compare_rows
+from topk_lib.valid import Array, Mask, Seed
 
 MAX_RUNS = 10**6
 
@@ -28,9 +28,9 @@ class Work(NamedTuple):
 
 def selection_work(beats: Mask, k: int, runs: int, seed: Seed = 0) -> Work:
     """Run the selection on a table of who beats whom, whose first ``k`` items are the answer."""
-    leads, rng = 2 * checks.square("beats", beats) - 1, np.random.default_rng(seed)
-    n, runs = len(leads), checks.whole("runs", runs, 2, MAX_RUNS)
-    k = checks.whole("k", k, 1, n - 1)
+    leads, rng = 2 * valid.square("beats", beats) - 1, np.random.default_rng(seed)
+    n, runs = len(leads), valid.whole("runs", runs, 2, MAX_RUNS)
+    k = valid.whole("k", k, 1, n - 1)
     found = [by_selection(lambda i, j: leads[i, j], n, k, rng) for _ in range(runs)]
     wrong = sum(int(answer.items[-1] >= k) for answer in found)
     return Work(_mean([answer.comparisons for answer in found]), wrong)
@@ -45,7 +45,7 @@ def blocks_work(
     runs. With ``all_pairs``, every pair of items is compared once instead.
     """
     n, rng = instance.n, np.random.default_rng(seed)
-    setting = pair_setting(checks.whole("r", r, 1, checks.MAX_R), n, 0.25)
+    setting = pair_setting(valid.whole("r", r, 1, valid.MAX_R), n, 0.25)
     blocks = blocks_for(setting)
     totals = row_drawer(instance.P, np.arange(n), r // blocks, blocks)(blocks, rng)
     table, operations = _counted(totals)
@@ -55,7 +55,7 @@ def blocks_work(
             statistic(np.arange(j), np.full(j, j))
         return Estimate.exactly(sum(operations) / totals.size)
     counts = []
-    for _ in range(checks.whole("runs", runs, 2, MAX_RUNS)):
+    for _ in range(valid.whole("runs", runs, 2, MAX_RUNS)):
         operations.clear()
         by_selection(statistic, n, instance.k, rng)
         counts.append(sum(operations) / totals.size)

@@ -8,11 +8,11 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from topk_lib import checks
-from topk_lib.checks import Array, error_rate
+from topk_lib import valid
 from topk_lib.model.families import hard_size
 from topk_lib.model.information import information
 from topk_lib.model.instances import Domination, HiddenSet, TopK
+from topk_lib.valid import Array, error_rate
 
 #: The most that an idle coordinate's score can have as its mean square.
 QUIET = {"untied": 32, "adaptive": 36**2}
@@ -33,7 +33,7 @@ def oracle(instance: Domination, target: float = 0.75) -> float:
 
 def sandwich(instance: Domination, delta: float) -> tuple[float, float]:
     """The least and the most information, if no probability is within ``delta`` of 0 or 1."""
-    checks.between("delta", delta, 0, 0.5)
+    valid.between("delta", delta, 0, 0.5)
     square = instance.norm(2) ** 2
     return square / (2 * math.log(2)), _over(square, 2 * delta * (1 - delta))
 
@@ -77,7 +77,7 @@ def count_on_two(n: int, eps: float, target: float = 0.75) -> float:
 
 def max_on_flat(n: int, eps: float, target: float = 0.75) -> float:
     """``max`` needs this many samples or more on ``families.max_failure(n, eps)``."""
-    checks.between("eps", eps, 0, 0.25)
+    valid.between("eps", eps, 0, 0.25)
     return _over((1 - 2 * error_rate(target)) ** 2, 8 * eps**2 * math.log(2 * n))
 
 
@@ -103,8 +103,8 @@ def best_on_gap(eps: float, target: float = 0.75) -> float:
 def counting_threshold(P: Array, k: int, constant: float) -> int:
     """The least r at which row k's mean leads the next by ``constant * sqrt(ln n / (n r))``."""
     n, means = len(P), sorted(P.mean(axis=1), reverse=True)
-    k = checks.whole("k", k, 1, n - 1)
-    lead = checks.between("the lead of row k", means[k - 1] - means[k], 0, 1, ends=False)
+    k = valid.whole("k", k, 1, n - 1)
+    lead = valid.between("the lead of row k", means[k - 1] - means[k], 0, 1, ends=False)
     return math.ceil(constant**2 * math.log(n) / (n * lead**2))
 
 
@@ -133,7 +133,7 @@ def cubes(instance: Domination, target: float = 0.75) -> float:
 
 def cube_moments(r: int, gap: float) -> tuple[float, float]:
     """The least mean and the most variance of the score of ``cubes``, in one coordinate."""
-    a = checks.whole("r", r, 3, checks.MAX_R) - 2 / 3
+    a = valid.whole("r", r, 3, valid.MAX_R) - 2 / 3
     m, unit = gap * math.sqrt((r - 1) * (r - 2) / a), a * math.sqrt(r)
     return unit * (3 * m + m**3), unit**2 * (15 + 36 * m**2 + 9 * m**4)
 
@@ -145,7 +145,7 @@ def oracle_on_rare(eps: float, target: float = 0.75) -> float:
 
 def unscaled_on_rare(eps: float, target: float = 0.75) -> float:
     """``count``, ``max``, ``combined`` and ``cubes`` need this many or more there, if n >= 2."""
-    checks.between("eps", eps, 0, 0.5)
+    valid.between("eps", eps, 0, 0.5)
     return _over((1 - 2 * error_rate(target)) ** 2, 32 * eps**2)
 
 
@@ -162,7 +162,7 @@ def blocks(instance: Domination, target: float = 0.75) -> float:
 
 def blocks_ratio(n: int, target: float = 0.75) -> float:
     """The most that the competitive ratio of ``blocks`` can be, with ``n`` coordinates."""
-    checks.between("n", n, 1, checks.MAX_COORDINATES)  # not only whole: it is drawn as a curve
+    valid.between("n", n, 1, valid.MAX_COORDINATES)  # not only whole: it is drawn as a curve
     alpha = error_rate(target)
     return block_count(n, alpha) * (1 + 0.8 * math.sqrt(n) / _bits_needed(alpha))
 
@@ -232,7 +232,7 @@ def blocks_on_gap(n: int, eps: float, target: float = 0.75) -> float:
 
 def oracle_on_hard(n: int, eps: float) -> float:
     """Enough samples for the oracle on each instance of ``families.hard_distribution(n, eps)``."""
-    checks.between("eps", eps, 0, n**-0.5)
+    valid.between("eps", eps, 0, n**-0.5)
     return _over(6, hard_size(n) * eps**2)
 
 
@@ -243,7 +243,7 @@ def any_rule_on_hard(eps: float) -> float:
 
 def tailored(n: int) -> float:
     """Enough games for the Top-K rule built for an embedded instance, at ``eps = 1 / n**2``."""
-    return _enough(10 * checks.whole("n", n, 6, checks.MAX_ITEMS) ** 4, hard_size(n))
+    return _enough(10 * valid.whole("n", n, 6, valid.MAX_ITEMS) ** 4, hard_size(n))
 
 
 def hidden_set(hidden: HiddenSet, target: float = 0.75) -> float:
@@ -257,7 +257,7 @@ def hidden_set_success(hidden: HiddenSet, r: int) -> float:
     """No rule has a higher average success on a hidden set with ``r`` samples."""
     rate, overlap = _chi_square_terms(hidden)
     # Both exponents are capped only where the bound has already reached 1.
-    excess = math.expm1(min(checks.whole("r", r, 0, checks.MAX_R) * rate, 700))
+    excess = math.expm1(min(valid.whole("r", r, 0, valid.MAX_R) * rate, 700))
     return min(1.0, (1 + math.sqrt(math.expm1(min(overlap * excess, 1)))) / 2)
 
 
@@ -280,9 +280,9 @@ def _chi_square_terms(hidden: HiddenSet) -> tuple[float, float]:
 
 def _quiet_and_loud_cost(n: int, v: float, c: float, target: float) -> float:
     """The bits of information that suffice."""
-    checks.whole("n", n, 1, checks.MAX_COORDINATES)
-    checks.between("v", v, 0, math.inf, ends=False)
-    checks.between("c", c, 0, math.inf, ends=False)
+    valid.whole("n", n, 1, valid.MAX_COORDINATES)
+    valid.between("v", v, 0, math.inf, ends=False)
+    valid.between("c", c, 0, math.inf, ends=False)
     return math.sqrt(_odds(target) * v * n) / c + 4 * _odds(target)
 
 

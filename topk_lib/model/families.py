@@ -7,9 +7,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from topk_lib import checks
-from topk_lib.checks import Array, Mask
+from topk_lib import valid
 from topk_lib.model.instances import Domination, HiddenSet, TopK
+from topk_lib.valid import Array, Mask
 
 HARD_SHARE = 0.37  # a hidden set of 0.37 sqrt(n) coordinates is the hardest to find
 SCORE_RANGE = 2.0  # of everyday scores: under BTL, the best item beats the worst 88% of the time
@@ -18,39 +18,39 @@ DISSENT = 0.1  # the share of a mixture's judges who hold the opposite order
 
 def sparse(n: int, s: int, p: float, q: float, base: float = 0.5) -> Domination:
     """``s`` coordinates at ``(p, q)``, and the other ``n - s`` at ``(base, base)``."""
-    n = checks.whole("n", n, 1, checks.MAX_COORDINATES)
-    s = checks.whole("s, the number of coordinates with a gap,", s, 1, n)
+    n = valid.whole("n", n, 1, valid.MAX_COORDINATES)
+    s = valid.whole("s, the number of coordinates with a gap,", s, 1, n)
     return Domination([p, base], [q, base], repeats=[s, n - s])
 
 
 def counting_gap(n: int, eps: float) -> Domination:
     """Two coordinates with a gap of ``eps`` around 1/2, hidden among fair ones."""
-    checks.whole("n", n, 2, checks.MAX_COORDINATES)
-    checks.between("eps", eps, 0, 1)
+    valid.whole("n", n, 2, valid.MAX_COORDINATES)
+    valid.between("eps", eps, 0, 1)
     return sparse(n, 2, 0.5 + eps / 2, 0.5 - eps / 2)
 
 
 def max_failure(n: int, eps: float) -> Domination:
     """Every coordinate at ``(1/2, 1/2 - eps)``."""
-    return sparse(n, n, 0.5, 0.5 - checks.between("eps", eps, 0, 0.5))
+    return sparse(n, n, 0.5, 0.5 - valid.between("eps", eps, 0, 0.5))
 
 
 def planted(n: int, s: int, norm: float = 0.02, base: float = 0.5) -> Domination:
     """``s`` coordinates share one gap around ``base``, and the gaps have l2 norm ``norm``."""
-    root = math.sqrt(checks.whole("s", s, 1, checks.MAX_COORDINATES))
-    room = min(checks.between("base", base, 0, 1), 1 - base)
-    shift = checks.between("norm", norm, 0, 2 * room * root) / (2 * root)
+    root = math.sqrt(valid.whole("s", s, 1, valid.MAX_COORDINATES))
+    room = min(valid.between("base", base, 0, 1), 1 - base)
+    shift = valid.between("norm", norm, 0, 2 * room * root) / (2 * root)
     return sparse(n, s, base + shift, base - shift, base)
 
 
 def rare_event(n: int, eps: float, s: int = 1) -> Domination:
     """``s`` coordinates at ``(eps, 0)``, hidden among fair ones."""
-    return sparse(n, s, checks.between("eps", eps, 0, 1), 0)
+    return sparse(n, s, valid.between("eps", eps, 0, 1), 0)
 
 
 def scattered(n: int) -> Domination:
     """Rare events in about ``sqrt(n)`` coordinates, so rare that one round in 1,000 shows any."""
-    s = hard_size(checks.whole("n", n, 1, checks.MAX_COORDINATES), 1)
+    s = hard_size(valid.whole("n", n, 1, valid.MAX_COORDINATES), 1)
     return rare_event(n, 0.001 / s, s)
 
 
@@ -61,10 +61,10 @@ def hard_size(n: int, share: float = HARD_SHARE) -> int:
 
 def hard_distribution(n: int, eps: float, share: float = HARD_SHARE) -> HiddenSet:
     """Base rates ``R = 1/4 + i/(8n)``, of which a hidden few become ``R(1 ± eps)``."""
-    n = checks.whole("n", n, 1, checks.MAX_LISTED)
-    share = checks.between("share", share, 0, math.sqrt(n))
+    n = valid.whole("n", n, 1, valid.MAX_LISTED)
+    share = valid.between("share", share, 0, math.sqrt(n))
     base = 0.25 + np.arange(1, n + 1) / (8 * n)
-    return HiddenSet(base, base * checks.between("eps", eps, 0, 1, ends=False), hard_size(n, share))
+    return HiddenSet(base, base * valid.between("eps", eps, 0, 1, ends=False), hard_size(n, share))
 
 
 def hidden_planted(n: int, s: int | None = None, norm: float = 0.02) -> HiddenSet:
@@ -73,14 +73,14 @@ def hidden_planted(n: int, s: int | None = None, norm: float = 0.02) -> HiddenSe
     By default ``s`` is ``hard_size(n) - 1``, and at least 1. At the target 3/4 the Bayes floor
     peaks about there.
     """
-    n = checks.whole("n", n, 1, checks.MAX_COORDINATES)
+    n = valid.whole("n", n, 1, valid.MAX_COORDINATES)
     s = max(1, hard_size(n) - 1) if s is None else s
     return HiddenSet([0.5], [planted(n, s, norm).p[0] - 0.5], s, repeats=[n])
 
 
 def suite(n: int) -> dict[str, Domination]:
     """Ten instances, from sparse to dense and from rare to even, on which rules are compared."""
-    n = checks.whole("n", n, 2, checks.MAX_LISTED)
+    n = valid.whole("n", n, 2, valid.MAX_LISTED)
     opponents = np.linspace(-4, 4, n)
     return {
         "planted, one": planted(n, 1),
@@ -100,8 +100,8 @@ def suite(n: int) -> dict[str, Domination]:
 
 def top_k_gap(n: int, k: int, eps: float) -> TopK:
     """The better item of every pair wins with probability ``1/2 + eps``."""
-    ranks = np.arange(checks.whole("n", n, 2, checks.MAX_ITEMS))
-    return TopK(0.5 + checks.between("eps", eps, 0, 0.5) * np.sign(_differences(-ranks)), k)
+    ranks = np.arange(valid.whole("n", n, 2, valid.MAX_ITEMS))
+    return TopK(0.5 + valid.between("eps", eps, 0, 0.5) * np.sign(_differences(-ranks)), k)
 
 
 def btl(scores: ArrayLike, k: int) -> TopK:
@@ -114,19 +114,19 @@ def thurstone(scores: ArrayLike, k: int) -> TopK:
     return TopK(np.vectorize(math.erfc)(-_differences(scores) / math.sqrt(2)) / 2, k)
 
 
-def random_sst(n: int, k: int, seed: checks.Seed = 0, spread: float = 0.5) -> TopK:
+def random_sst(n: int, k: int, seed: valid.Seed = 0, spread: float = 0.5) -> TopK:
     """An SST matrix with no scores behind it, whose entries lie within ``spread`` of 1/2."""
-    n = checks.whole("n", n, 2, checks.MAX_ITEMS)
+    n = valid.whole("n", n, 2, valid.MAX_ITEMS)
     steps = np.triu(np.random.default_rng(seed).exponential(size=(n, n)), 1)
     # Each entry sums the steps to its left and below it, so it grows away from the diagonal.
     lead = np.sqrt(steps.cumsum(axis=1)[::-1].cumsum(axis=0)[::-1])
-    lead *= checks.between("spread", spread, 0, 0.5) / lead.max()
+    lead *= valid.between("spread", spread, 0, 0.5) / lead.max()
     return TopK(np.clip(0.5 + lead - lead.T, 0, 1), k)
 
 
 def embed(instance: Domination) -> TopK:
     """The Top-K instance whose two worst items have the rows p and q against the other ``n``."""
-    n = checks.whole("n", instance.n, 1, checks.MAX_ITEMS - 2)
+    n = valid.whole("n", instance.n, 1, valid.MAX_ITEMS - 2)
     P = np.full((n + 2, n + 2), 0.5)
     P[n:, :n] = instance.rows()
     P[:n, n:] = 1 - P[n:, :n].T
@@ -135,16 +135,16 @@ def embed(instance: Domination) -> TopK:
 
 def rare_upset(n: int, k: int, eps: float) -> TopK:
     """Even games, but for a last item that never beats the top ``k`` and rarely beats the rest."""
-    n = checks.whole("n", n, 3, checks.MAX_ITEMS)
+    n = valid.whole("n", n, 3, valid.MAX_ITEMS)
     P = np.full((n, n), 0.5)
-    P[-1, :-1] = checks.between("eps", eps, 0, 0.5) * (np.arange(n - 1) >= k)
+    P[-1, :-1] = valid.between("eps", eps, 0, 0.5) * (np.arange(n - 1) >= k)
     P[:-1, -1] = 1 - P[-1, :-1]
-    return TopK(P, checks.whole("k", k, 1, n - 2))
+    return TopK(P, valid.whole("k", k, 1, n - 2))
 
 
-def everyday(n: int, k: int, seed: checks.Seed = 0) -> dict[str, TopK]:
+def everyday(n: int, k: int, seed: valid.Seed = 0) -> dict[str, TopK]:
     """Three SST instances in which an item's lead over the next is spread over all opponents."""
-    scores = np.linspace(0, SCORE_RANGE, checks.whole("n", n, 2, checks.MAX_ITEMS))
+    scores = np.linspace(0, SCORE_RANGE, valid.whole("n", n, 2, valid.MAX_ITEMS))
     return {
         "BTL": btl(scores, k),
         "Thurstone": thurstone(scores, k),
@@ -152,7 +152,7 @@ def everyday(n: int, k: int, seed: checks.Seed = 0) -> dict[str, TopK]:
     }
 
 
-def five_models(n: int, seed: checks.Seed = 0) -> dict[str, Array]:
+def five_models(n: int, seed: valid.Seed = 0) -> dict[str, Array]:
     """Matrices of the five kinds that Shah and Wainwright simulate, with parameters of our own.
 
     The rows are in order of their means. In one matrix, an item always beats the best quarter and
@@ -175,7 +175,7 @@ def top_k_suite(n: int) -> dict[str, TopK]:
     In the first four a lead is spread over all opponents. In the others it lies in one record, in
     one rare event, or in a few hidden columns.
     """
-    n = checks.whole("n", n, 8, checks.MAX_ITEMS)
+    n = valid.whole("n", n, 8, valid.MAX_ITEMS)
     k = n // 4
     return everyday(n, k) | {
         "two levels": btl(0.04 * (np.arange(n) < k), k),
@@ -185,10 +185,10 @@ def top_k_suite(n: int) -> dict[str, TopK]:
     }
 
 
-def tournaments(n: int, k: int, seed: checks.Seed = 0) -> dict[str, Mask]:
+def tournaments(n: int, k: int, seed: valid.Seed = 0) -> dict[str, Mask]:
     """Tables of who beats whom. In each, the first ``k`` items beat all the others."""
-    n = checks.whole("n", n, 2, checks.MAX_ITEMS)
-    top = np.arange(n) < checks.whole("k", k, 1, n - 1)
+    n = valid.whole("n", n, 2, valid.MAX_ITEMS)
+    top = np.arange(n) < valid.whole("k", k, 1, n - 1)
     ordered, one_side = ~np.tri(n, dtype=bool), top[:, None] == top
     upsets = {
         "in order": np.zeros((n, n), bool),
@@ -200,11 +200,11 @@ def tournaments(n: int, k: int, seed: checks.Seed = 0) -> dict[str, Mask]:
 
 
 def _differences(scores: ArrayLike) -> Array:
-    scores = checks.array("scores", scores)
+    scores = valid.array("scores", scores)
     if scores.ndim != 1:
         raise ValueError("scores must be a list of numbers, one for each item")
-    checks.whole("the number of scores", len(scores), 2, checks.MAX_ITEMS)
-    checks.require("scores", scores, np.isfinite(scores), "a score must be finite")
+    valid.whole("the number of scores", len(scores), 2, valid.MAX_ITEMS)
+    valid.require("scores", scores, np.isfinite(scores), "a score must be finite")
     ordered = np.sort(scores)[::-1]
     return np.asarray(ordered[:, None] - ordered)
 

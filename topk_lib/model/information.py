@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from topk_lib.checks import Array
 from topk_lib.model.instances import Domination, HiddenSet, Instance, TopK
+from topk_lib.valid import Array
 
 # Stands for an infinite weight: one telling sample outweighs whatever the others can show.
 DECISIVE = 1000.0

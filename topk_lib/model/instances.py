@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from topk_lib import checks
-from topk_lib.checks import Array
+from topk_lib import valid
+from topk_lib.valid import Array
 
 ROUNDING = 1e-12  # how far a computed matrix may miss the SST conditions
 
@@ -30,13 +30,13 @@ class Domination:
     repeats: Array
 
     def __init__(self, p: ArrayLike, q: ArrayLike, repeats: ArrayLike | None = None) -> None:
-        p, q = checks.probabilities("p", p), checks.probabilities("q", q)
-        repeats = np.ones(p.shape) if repeats is None else checks.array("repeats", repeats)
+        p, q = valid.probabilities("p", p), valid.probabilities("q", q)
+        repeats = np.ones(p.shape) if repeats is None else valid.array("repeats", repeats)
         if not (p.ndim == 1 and p.shape == q.shape == repeats.shape):
             shapes = f"{p.shape}, {q.shape} and {repeats.shape}"
             raise ValueError(f"p, q and repeats must be lists of one length, not shaped {shapes}")
-        checks.whole("the length of p", len(p), 1, checks.MAX_LISTED)
-        checks.require("p", p, p >= q, "it must be at least the same entry of q")
+        valid.whole("the length of p", len(p), 1, valid.MAX_LISTED)
+        valid.require("p", p, p >= q, "it must be at least the same entry of q")
         vars(self).update(p=p, q=q, repeats=_counted(repeats))
 
     @property
@@ -77,12 +77,12 @@ class TopK:
     k: int
 
     def __init__(self, P: ArrayLike, k: int) -> None:
-        P = checks.probabilities("P", checks.square("P", P))
+        P = valid.probabilities("P", valid.square("P", P))
         fair = abs(P + P.T - 1) <= ROUNDING
-        checks.require("P", P, fair, "SST needs P[i, j] + P[j, i] = 1")
+        valid.require("P", P, fair, "SST needs P[i, j] + P[j, i] = 1")
         falling = P[:-1] >= P[1:] - ROUNDING
-        checks.require("P", P, falling, "SST needs it to be at least the entry below it")
-        vars(self).update(P=P, k=checks.whole("k", k, 1, len(P) - 1))
+        valid.require("P", P, falling, "SST needs it to be at least the entry below it")
+        vars(self).update(P=P, k=valid.whole("k", k, 1, len(P) - 1))
 
     @property
     def n(self) -> int:
@@ -116,14 +116,14 @@ class HiddenSet:
     def __init__(
         self, base: ArrayLike, shift: ArrayLike, size: int, repeats: ArrayLike | None = None
     ) -> None:
-        base, shift = checks.probabilities("base", base), checks.probabilities("shift", shift)
-        repeats = np.ones(base.shape) if repeats is None else checks.array("repeats", repeats)
+        base, shift = valid.probabilities("base", base), valid.probabilities("shift", shift)
+        repeats = np.ones(base.shape) if repeats is None else valid.array("repeats", repeats)
         if not (base.ndim == 1 and base.shape == shift.shape == repeats.shape):
             raise ValueError("base, shift and repeats must be lists of one length")
         inside = shift < np.minimum(base, 1 - base)
-        checks.require("shift", shift, inside, "base ± shift must stay between 0 and 1")
+        valid.require("shift", shift, inside, "base ± shift must stay between 0 and 1")
         vars(self).update(base=base, shift=shift, repeats=_counted(repeats))
-        vars(self).update(size=checks.whole("size", size, 1, self.n))
+        vars(self).update(size=valid.whole("size", size, 1, self.n))
 
     @property
     def n(self) -> int:
@@ -145,7 +145,7 @@ class HiddenSet:
         shift = shift * np.isin(np.arange(self.n), active)
         return Domination(base + shift, base - shift)
 
-    def draw(self, seed: checks.Seed = 0) -> Domination:
+    def draw(self, seed: valid.Seed = 0) -> Domination:
         """One instance from the distribution."""
         coordinates = len(self.rows()[0])
         return self.instance(np.random.default_rng(seed).permutation(coordinates)[: self.size])
@@ -169,13 +169,13 @@ Instance = Domination | TopK | HiddenSet
 def _counted(repeats: Array) -> Array:
     """``repeats``, made read-only, if they are whole numbers with a sum that is allowed."""
     counted = np.isfinite(repeats) & (repeats >= 0) & (repeats == np.floor(repeats))
-    checks.require("repeats", repeats, counted, "it must be a whole number, 0 or more")
-    checks.whole("n", int(repeats.sum()), 1, checks.MAX_COORDINATES)
+    valid.require("repeats", repeats, counted, "it must be a whole number, 0 or more")
+    valid.whole("n", int(repeats.sum()), 1, valid.MAX_COORDINATES)
     repeats.flags.writeable = False
     return repeats
 
 
 def _listed(values: Array, repeats: Array) -> Array:
     n = int(repeats.sum())
-    checks.whole("n, to list or simulate each coordinate,", n, 1, checks.MAX_LISTED)
+    valid.whole("n, to list or simulate each coordinate,", n, 1, valid.MAX_LISTED)
     return np.repeat(values, repeats.astype(np.intp))

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 import topk_lib as tk
-from topk_lib.checks import Seed
 from topk_lib.measure.estimate import Z95, Estimate
 from topk_lib.publish import verdicts
 from topk_lib.publish.page import emit
 from topk_lib.publish.verdicts import Band, Check, describe, judge
 from topk_lib.rules.rule import Rule
+from topk_lib.valid import Seed
 
 __all__ = ["Check", "Claim", "Control", "describe", "exponent", "judge"]
 

@@ -14,9 +14,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from topk_lib.checks import Array
 from topk_lib.measure.estimate import Estimate
 from topk_lib.publish.page import number
+from topk_lib.valid import Array
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from topk_lib import checks
+from topk_lib import valid
 from topk_lib.rules.embedded import tailored
 from topk_lib.rules.paper import blocks, combined, count, cubes, max
 from topk_lib.rules.rule import OwnRule, Rule, RuleLike, name_of
@@ -58,5 +58,5 @@ def find_rule(rule: RuleLike, others: Sequence[str] = ()) -> Rule | OwnRule:
         return OwnRule(name_of(rule), rule)
     if not (isinstance(rule, str) and rule in RULES):
         choices = [name for name in (*RULES, *others) if name != rule]
-        checks.one_of("rule", rule, choices, ", or pass f(x, y, r)")
+        valid.one_of("rule", rule, choices, ", or pass f(x, y, r)")
     return RULES[rule]

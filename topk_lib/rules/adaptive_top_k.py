@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from topk_lib.checks import Array
 from topk_lib.rules.rows import Rows
 from topk_lib.rules.rule import total
+from topk_lib.valid import Array
 
 LEVEL = 1.5  # standard errors from even, within which an opponent is level with both items
 NEAR = 4.0  # and within which it is near them

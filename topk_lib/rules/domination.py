@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from topk_lib import checks
-from topk_lib.checks import Array
+from topk_lib import valid
 from topk_lib.model.bounds import block_count
 from topk_lib.rules import blocks, find_rule
 from topk_lib.rules.rule import RuleLike, Setting, is_positive
+from topk_lib.valid import Array
 
 
 def decide(
@@ -17,7 +17,7 @@ def decide(
     y: ArrayLike,
     r: int,
     rule: RuleLike = "adaptive",
-    seed: checks.Seed = 0,
+    seed: valid.Seed = 0,
     *,
     target: float = 0.75,
 ) -> NDArray[np.int64]:
@@ -30,16 +30,16 @@ def decide(
     [0, 1]
     """
     method, rng = find_rule(rule), np.random.default_rng(seed)
-    r = checks.whole("r", r, 1, checks.MAX_R)
+    r = valid.whole("r", r, 1, valid.MAX_R)
     x, y = _totals("x", x, r), _totals("y", y, r)
     if x.shape != y.shape or not x.shape[-1]:
         raise ValueError(f"x and y must share a shape (..., n), n > 0, not {x.shape} and {y.shape}")
-    setting = Setting(r, x.shape[-1], checks.error_rate(target))
+    setting = Setting(r, x.shape[-1], valid.error_rate(target))
     if method is blocks:
         require_full_blocks(setting)
     shape, x, y = x.shape[:-1], x.reshape(-1, setting.n), y.reshape(-1, setting.n)
     bits = np.empty(len(x), np.int64)
-    for part in checks.slabs(len(x), setting.n):
+    for part in valid.slabs(len(x), setting.n):
         bits[part] = ~is_positive(method.statistic(x[part], y[part], setting, rng), rng)
     return bits.reshape(shape)[()]
 
@@ -55,7 +55,7 @@ def require_full_blocks(setting: Setting) -> None:
 
 
 def _totals(name: str, values: ArrayLike, r: int) -> Array:
-    totals = checks.array(name, values)
+    totals = valid.array(name, values)
     good = (totals >= 0) & (totals <= r) & (totals == np.floor(totals))
-    checks.require(name, totals, good, f"a total is a whole number from 0 to r = {r:,}")
+    valid.require(name, totals, good, f"a total is a whole number from 0 to r = {r:,}")
     return totals

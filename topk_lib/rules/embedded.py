@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.random import Generator
 
-from topk_lib.checks import Array, Indices
 from topk_lib.rules.rule import is_positive
+from topk_lib.valid import Array, Indices
 
 
 def tailored(wins: Array, weights: Array, rng: Generator) -> int:

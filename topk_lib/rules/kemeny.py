@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from topk_lib.checks import Array
+from topk_lib.valid import Array
 
 
 def kemeny_search(wins: Array, k: int) -> list[int]:

@@ -13,11 +13,11 @@ import numpy as np
 from numpy.random import Generator
 
 from topk_lib import rules
-from topk_lib.checks import Array, Indices
 from topk_lib.rules.adaptive_top_k import adaptive_top_k
 from topk_lib.rules.rows import Rows, UnevenRows
 from topk_lib.rules.rule import OwnRule, Rule, Setting, largest_score, total
 from topk_lib.rules.standardised import SADDLE, STEEPNESS, divide, rarity_weight, safe_sinh
+from topk_lib.valid import Array, Indices
 
 
 def pair_setting(r: int, n: int, alpha: float) -> Setting:

@@ -6,10 +6,10 @@ from math import log, sqrt
 
 from numpy.random import Generator
 
-from topk_lib.checks import Array
 from topk_lib.model.bounds import block_count
 from topk_lib.rules.rule import additive, largest_decides
 from topk_lib.rules.samples import coin_tally, split, untied_samples, vote
+from topk_lib.valid import Array
 
 
 @additive

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from topk_lib.checks import Array, Indices
 from topk_lib.rules.standardised import divide
+from topk_lib.valid import Array, Indices
 
 
 class Rows:

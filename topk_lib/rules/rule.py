@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from topk_lib.checks import Array, Mask
+from topk_lib.valid import Array, Mask
 
 Function = Callable[..., Any]  # of the totals x and y and their number of samples r
 Threshold = Callable[[int, int, float], float]  # of r, n and alpha

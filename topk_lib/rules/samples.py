@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from topk_lib import checks
-from topk_lib.checks import Array
+from topk_lib import valid
 from topk_lib.draws import binomial
 from topk_lib.rules.rule import is_positive
+from topk_lib.valid import Array
 
 MAX_SPLIT_R = 10**9 - 1  # numpy's limit on hypergeometric draws
 
@@ -42,6 +42,6 @@ def coin_tally(coins: Array, rng: Generator) -> Array:
 
 def _heads_among(chosen: Array | int, heads: Array, r: int, rng: Generator) -> Array:
     """How many of the ``heads`` in ``r`` samples fall among ``chosen`` random ones."""
-    checks.whole("r, for a rule that splits its totals,", r, 1, MAX_SPLIT_R)
+    valid.whole("r, for a rule that splits its totals,", r, 1, MAX_SPLIT_R)
     good = heads.astype(np.int64)
     return np.asarray(rng.hypergeometric(good, r - good, np.asarray(chosen, np.int64)), float)

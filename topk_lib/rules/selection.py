@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from topk_lib.checks import Array, Indices, Mask
+from topk_lib.valid import Array, Indices, Mask
 
 Beats = Callable[[Indices, int], Mask]  # (items, pivot) -> which of the items beat the pivot
 

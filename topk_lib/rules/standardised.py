@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.random import Generator
 
-from topk_lib.checks import Array
 from topk_lib.rules.rule import additive
 from topk_lib.rules.samples import untied_samples
+from topk_lib.valid import Array
 
 SADDLE = 1.3838  # the root of tanh(mu^2) = mu^2 / 2: the signal strength that is hardest to find
 STEEPNESS = 1.16  # of adaptive: fitted to its worst case by benchmarks/fit_adaptive.py

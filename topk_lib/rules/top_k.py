@@ -10,8 +10,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from topk_lib import checks, rules
-from topk_lib.checks import Array, Indices, Mask
+from topk_lib import rules, valid
 from topk_lib.model.bounds import block_count
 from topk_lib.rules.domination import require_full_blocks
 from topk_lib.rules.pairs import adaptive_lead, pair_setting, pair_statistic, sinh_lead
@@ -20,6 +19,7 @@ from topk_lib.rules.rule import OwnRule, Rule, RuleLike, Setting, is_positive, n
 from topk_lib.rules.samples import split, vote
 from topk_lib.rules.selection import largest, select
 from topk_lib.rules.whole_matrix import MatrixRule, takes_matrix
+from topk_lib.valid import Array, Indices, Mask
 
 TopKRule = Rule | OwnRule | MatrixRule
 Statistic = Callable[[Indices, Indices], Array]  # (i, j) -> positive where i seems better than j
@@ -45,7 +45,7 @@ def top_k(
     wins: ArrayLike,
     k: int,
     rule: RuleLike = "adaptive",
-    seed: checks.Seed = 0,
+    seed: valid.Seed = 0,
     *,
     target: float = 0.75,
 ) -> Selection:
@@ -63,14 +63,14 @@ def top_k(
     [1, 2]
     """
     method, rng = find_top_k_rule(rule), np.random.default_rng(seed)
-    wins = checks.square("wins", wins)
+    wins = valid.square("wins", wins)
     np.fill_diagonal(wins, 0)
-    counted = (wins >= 0) & (wins <= checks.MAX_R)
-    checks.require("wins", wins, counted, f"a count lies from 0 to {checks.MAX_R:,}")
+    counted = (wins >= 0) & (wins <= valid.MAX_R)
+    valid.require("wins", wins, counted, f"a count lies from 0 to {valid.MAX_R:,}")
     if not wins.any():
         raise ValueError("wins holds no comparisons")
-    n, alpha = len(wins), checks.error_rate(target)
-    k = checks.whole("k", k, 1, n - 1)
+    n, alpha = len(wins), valid.error_rate(target)
+    k = valid.whole("k", k, 1, n - 1)
     if isinstance(method, MatrixRule):
         return Selection(np.sort(method.choose(wins, k, rng)), 0)
     r = _common_count(wins + wins.T, method)
@@ -79,7 +79,7 @@ def top_k(
     if method in (rules.count, MAJORITY):
         return Selection(np.flatnonzero(by_totals(method, wins, k, rng)), 0)
     if method in (rules.cubes, rules.blocks, rules.untied):
-        checks.require("wins", wins, wins == np.floor(wins), f"{method.name} needs whole counts")
+        valid.require("wins", wins, wins == np.floor(wins), f"{method.name} needs whole counts")
     setting = pair_setting(r, n, alpha)
     table = _in_blocks(wins, setting, rng) if method is rules.blocks else wins
     return by_selection(partial(compare_rows, table, method, setting, rng), n, k, rng)
@@ -106,7 +106,7 @@ def by_selection(statistic: Statistic, n: int, k: int, rng: Generator) -> Select
 
     def beats(items: Indices, pivot: int) -> Mask:
         asked.append(len(items))
-        slabs = (items[part] for part in checks.slabs(len(items), 8 * n))
+        slabs = (items[part] for part in valid.slabs(len(items), 8 * n))
         leads = [statistic(some, np.full(len(some), pivot)) for some in slabs]
         return is_positive(np.concatenate(leads), rng)
 
@@ -123,7 +123,7 @@ def compare_rows(
 
 def blocks_for(setting: Setting) -> int:
     """How many blocks ``blocks`` uses in Top-K."""
-    checks.whole("the number of items, for blocks,", setting.n, 2, MAX_BLOCK_ITEMS)
+    valid.whole("the number of items, for blocks,", setting.n, 2, MAX_BLOCK_ITEMS)
     return block_count(setting.n, setting.alpha)
 
 
@@ -148,11 +148,11 @@ def _common_count(games: Array, rule: Rule | OwnRule) -> int | None:
     r, n = games[0, 1], len(games)
     same = (games == r) | np.eye(n, dtype=bool)
     if same.all() and r == int(r):
-        return checks.whole("r, the comparisons of each pair,", r, 1, checks.MAX_R)
+        return valid.whole("r, the comparisons of each pair,", r, 1, valid.MAX_R)
     if rule not in UNEVEN:
         reason = f"{rule.name} needs one whole number for every pair, and pair (0, 1) has {r:g}"
         good = same & (r == int(r))
-        checks.require("(wins + wins.T)", games, good, f"{reason}. Use adaptive or topk_lib.rank")
+        valid.require("(wins + wins.T)", games, good, f"{reason}. Use adaptive or topk_lib.rank")
     if not well_linked(games):
         met = np.count_nonzero(games, axis=1)
         raise ValueError(

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from topk_lib.checks import Array, Indices
 from topk_lib.rules.rule import Function
+from topk_lib.valid import Array, Indices
 
 
 @dataclass(frozen=True, eq=False)

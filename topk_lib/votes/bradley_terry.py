@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import chdtrc
 
-from topk_lib.checks import Array, slabs
+from topk_lib.valid import Array, slabs
 from topk_lib.votes.votes import Votes
 
 # Each score has a normal prior, whose variance grows with the item's votes. So two wins in two

@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from topk_lib.checks import Array, Mask
+from topk_lib.valid import Array, Mask
 from topk_lib.votes.votes import Record, Votes
 
 IN, UNDECIDED, OUT = 1, 0, -1

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from topk_lib.checks import Array, Seed
 from topk_lib.draws import binomial
 from topk_lib.measure.estimate import Estimate
 from topk_lib.measure.tournaments import draw_wins
 from topk_lib.rules.rule import RuleLike
 from topk_lib.rules.top_k import top_k
+from topk_lib.valid import Array, Seed
 from topk_lib.votes.bradley_terry import Fit
 from topk_lib.votes.votes import Votes
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from topk_lib import checks
-from topk_lib.checks import Array
+from topk_lib import valid
 from topk_lib.rules.pairs import adaptive_lead
+from topk_lib.valid import Array
 from topk_lib.votes.bradley_terry import Fit
 from topk_lib.votes.evidence import IN, UNDECIDED, Verdicts
 
@@ -35,7 +35,7 @@ class RoundRobin:
     def resample(self, count: int, rng: np.random.Generator) -> Iterator[Array]:
         """Batches of scores, from votes redrawn at rates just short of 0 and 1."""
         P = (self.votes.wins + 0.5) / (self.votes.met + 1)
-        for batch in checks.slabs(count, P.size):
+        for batch in valid.slabs(count, P.size):
             yield self._play(
                 self.votes.redraw(P, batch.stop - batch.start, rng), self.scores, PANEL
             )
@@ -47,6 +47,6 @@ class RoundRobin:
         panel = np.isin(np.arange(len(scores)), ranked[nearest[:opponents]])
         i, j = np.nonzero(np.triu(np.outer(self.open, panel) | np.outer(panel, self.open), 1))
         signs = np.zeros(wins.shape, "i1")
-        for part in checks.slabs(len(i), 8 * len(wins) * len(scores)):
+        for part in valid.slabs(len(i), 8 * len(wins) * len(scores)):
             signs[:, i[part], j[part]] = np.sign(adaptive_lead(wins, i[part], j[part]))
         return np.asarray((signs - signs.swapaxes(1, 2))[..., panel].sum(2), float)

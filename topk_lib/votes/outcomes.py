@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from topk_lib.checks import Mask
+from topk_lib.valid import Mask
 from topk_lib.votes.layout import NOT_READ, key
 from topk_lib.votes.sheet import MAX_NUMBER, Column, Sheet
 

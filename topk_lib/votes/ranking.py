@@ -10,10 +10,10 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from tqdm import tqdm
 
-from topk_lib import checks
-from topk_lib.checks import Array, Indices, Mask
+from topk_lib import valid
 from topk_lib.rules.selection import largest
 from topk_lib.rules.top_k import well_linked
+from topk_lib.valid import Array, Indices, Mask
 from topk_lib.votes.bradley_terry import Fit
 from topk_lib.votes.evidence import IN, OUT, UNDECIDED, Verdicts, shown_above, verdicts
 from topk_lib.votes.model_free import RoundRobin
@@ -51,11 +51,11 @@ def rank(
     >>> [(item.name, item.verdict) for item in rank(games, k=1).items]
     [('ash', 'in'), ('elm', 'out')]
     """
-    checks.one_of("method", method, METHODS)
-    seed = checks.whole("seed", seed, 0, 2**64)
+    valid.one_of("method", method, METHODS)
+    seed = valid.whole("seed", seed, 0, 2**64)
     votes = source if isinstance(source, Votes) and not reading else read_votes(source, **reading)
     main, shown = main_group(votes), shown_above(votes)
-    k = checks.whole(f"with {len(main):,} items to rank, k", k, 1, len(main) - 1)
+    k = valid.whole(f"with {len(main):,} items to rank, k", k, 1, len(main) - 1)
     group, seat_note = _allow_for_seats(votes)
     in_file = decided = verdicts(shown, k)
     if len(main) < len(shown):
@@ -67,7 +67,7 @@ def rank(
     tiers = _tiers(ordering.scores + decided * (np.ptp(ordering.scores) + 1))
     order = np.argsort(tiers, kind="stable")  # within a tier, in the order of the names
     count = np.clip(ordering.affordable, *RESAMPLES) if resamples is None else resamples
-    count = checks.whole("resamples", count, 0, 10**6)
+    count = valid.whole("resamples", count, 0, 10**6)
     shares = _shares(ordering, decided, k, count, seed, progress)
     alike = np.unique([tiers, fit.met.sum(1)], axis=1, return_inverse=True)[1].ravel()
     shares = (np.bincount(alike, shares) / np.bincount(alike))[alike].round(6)

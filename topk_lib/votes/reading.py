@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from topk_lib import checks
-from topk_lib.checks import Indices, Mask
+from topk_lib import valid
+from topk_lib.valid import Indices, Mask
 from topk_lib.votes import layout
 from topk_lib.votes.layout import key
 from topk_lib.votes.names import Items
@@ -44,7 +44,7 @@ def read_votes(
     ``left_wins``, ``right_wins``, ``ties`` and ``count``.
     """
     named = {
-        checks.one_of("kind of column", role, layout.ROLES): str(name)
+        valid.one_of("kind of column", role, layout.ROLES): str(name)
         for role, name in columns.items()
         if name is not None
     }

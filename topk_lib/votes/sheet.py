@@ -18,7 +18,7 @@ import pyarrow as pa
 from numpy.typing import DTypeLike, NDArray
 from pyarrow import csv as arrow
 
-from topk_lib.checks import Array, Mask
+from topk_lib.valid import Array, Mask
 from topk_lib.votes.layout import HEAD_ROWS, number
 
 SEPARATORS = ",;\t|"

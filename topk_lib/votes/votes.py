@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topk_lib.checks import Array, Indices
 from topk_lib.draws import binomial
+from topk_lib.valid import Array, Indices
 
 
 class Record(NamedTuple):

@@ -1,4 +1,4 @@
-"""Size limits, and the checks that turn bad input into a ValueError naming its cause."""
+"""Valid input: the size limits, and a ValueError that names the cause of anything else."""
 
 from __future__ import annotations
 
