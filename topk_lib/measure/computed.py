@@ -56,7 +56,7 @@ def has_law(instance: Domination, rule: Rule | OwnRule) -> bool:
     """Whether the rule's success on this instance can be computed."""
     if isinstance(rule, OwnRule) or len(instance.grouped.p) > MAX_KINDS:
         return False
-    return rule in rules.RULES.values() or "rng" not in inspect.signature(rule.score).parameters
+    return rules.is_built_in(rule) or "rng" not in inspect.signature(rule.score).parameters
 
 
 def worth(instance: Domination) -> int:
@@ -119,7 +119,7 @@ def _refined(method: Callable[[Grid], Split], n: int, alpha: float, searching: b
 
 def _additive(C: Domination, rule: Rule, setting: Setting, grid: Grid) -> Split:
     kinds = list(zip(C.p, C.q, _unaligned(grid, len(C.p)), strict=True))
-    if rule in rules.RULES.values():
+    if rules.is_built_in(rule):
         laws = [score_law(rule, p, q, setting, own) for p, q, own in kinds]
         return Split(0, 1, [laws], C.repeats)
     # A reader's score may jump at a tie, as a sign does, and it may favour a side.

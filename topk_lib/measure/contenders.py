@@ -21,7 +21,7 @@ from topk_lib.measure.pair_errors import pair_error
 from topk_lib.measure.rows import row_drawer, swap_ratio, swapped_success
 from topk_lib.measure.sampling import in_slabs
 from topk_lib.model.instances import TopK
-from topk_lib.rules.pairs import combine, is_built_in, pair_setting, pair_statistic, record_score
+from topk_lib.rules.pairs import combine, pair_setting, pair_statistic, record_score
 from topk_lib.rules.rows import Rows
 from topk_lib.rules.rule import OwnRule, Rule, Setting, is_positive
 from topk_lib.rules.top_k import blocks_for
@@ -47,7 +47,7 @@ def selection_curve(instance: TopK, rule: Rule | OwnRule, alpha: float) -> Curve
 
     @cache
     def risks(r: int) -> Array:
-        if is_built_in(rule) and n > FEW_ITEMS:
+        if rules.is_built_in(rule) and n > FEW_ITEMS:
             return item_risks(instance, rule, pair_setting(r, n, alpha))
         return np.ones(n)
 
@@ -94,7 +94,7 @@ def select_among(
         wins = wins.reshape(blocks, trials, -1, n) if blocks > 1 else wins.astype(counts)
         ratio = swap_ratio(instance, wins[..., places - 1, :], wins[..., places, :])
         labels = np.tile(np.arange(n), (trials, 1))
-        if not is_built_in(rule):  # the built-in rules treat all columns alike
+        if not rules.is_built_in(rule):  # the built-in rules treat all columns alike
             labels = rng.permuted(labels, axis=1)
             wins = np.take_along_axis(wins, labels.argsort(axis=1)[:, None], axis=-1)
         listed = wins.reshape(*wins.shape[:-3], -1, n)

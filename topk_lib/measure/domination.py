@@ -26,7 +26,7 @@ def domination_curve(
     setting = partial(Setting, n=instance.n, alpha=alpha)
 
     def sample(r: int, trials: int, rng: Generator) -> Array:
-        if isinstance(rule, Rule) and rule in rules.RULES.values() and not simulate:
+        if rules.is_built_in(rule) and not simulate:
             return simulate_scores(instance, rule, setting(r), trials, rng)
         return simulate_rows(instance, rule, setting(r), trials, rng)
 

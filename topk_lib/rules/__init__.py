@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TypeGuard
 
 from topk_lib import valid
 from topk_lib.rules.embedded import tailored
@@ -32,6 +33,7 @@ __all__ = [
     "count",
     "cubes",
     "find_rule",
+    "is_built_in",
     "max",
     "rarity_weight",
     "root_deviance",
@@ -43,6 +45,11 @@ __all__ = [
 ]
 
 RULES = {rule.name: rule for rule in (count, max, combined, cubes, blocks, untied, sinh, adaptive)}
+
+
+def is_built_in(rule: Rule | OwnRule) -> TypeGuard[Rule]:
+    """Whether the rule is one of the library's, and not a reader's."""
+    return rule in RULES.values()
 
 
 def find_rule(rule: RuleLike, others: Sequence[str] = ()) -> Rule | OwnRule:

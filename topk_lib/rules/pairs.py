@@ -7,7 +7,6 @@ item's win is the other's loss.
 from __future__ import annotations
 
 import math
-from typing import TypeGuard
 
 import numpy as np
 from numpy.random import Generator
@@ -25,14 +24,9 @@ def pair_setting(r: int, n: int, alpha: float) -> Setting:
     return Setting(r, n, alpha / n**2)
 
 
-def is_built_in(rule: Rule | OwnRule) -> TypeGuard[Rule]:
-    """Whether the rule is one of the library's, and not a reader's."""
-    return rule in rules.RULES.values()
-
-
 def pair_statistic(rule: Rule | OwnRule, rows: Rows, setting: Setting, rng: Generator) -> Array:
     """Positive where the first item seems better. For ``blocks``, the rows come block by block."""
-    if not is_built_in(rule):
+    if not rules.is_built_in(rule):
         return _own_statistic(rule, rows, setting, rng)
     if rule is rules.blocks:
         scores, record = _tally(rows.x - rows.y, rng), _tally(rows.won - rows.lost, rng)
